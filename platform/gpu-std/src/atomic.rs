@@ -1,0 +1,89 @@
+//! Numbers that many threads may update at once.
+//!
+//! As in CUDA C, each operation is indivisible across the device but orders no other access. To
+//! publish other data with one, put [`device_fence`](crate::thread::device_fence) before it, and
+//! another after the operation that sees it.
+
+use core::cell::UnsafeCell;
+use core::sync::atomic::{AtomicI32, AtomicI64, AtomicU32, AtomicU64, Ordering::Relaxed};
+
+/// A number in global or shared memory that threads update together.
+///
+/// For a `&[Atomic<T>]` parameter the host passes `&mut buffer`, a buffer of `T`.
+#[repr(transparent)]
+pub struct Atomic<T>(UnsafeCell<T>);
+
+// SAFETY: every access through `&self` is atomic.
+unsafe impl<T: Send> Sync for Atomic<T> {}
+
+impl<T: crate::Plain> Atomic<T> {
+    /// A value to initialise an element with: `bins[i] = Atomic::new(0)`.
+    #[inline(always)]
+    pub const fn new(value: T) -> Self {
+        Self(UnsafeCell::new(value))
+    }
+
+    /// Reads the current value.
+    #[inline(always)]
+    pub fn load(&self) -> T {
+        // SAFETY: the cell is valid, and PTX defines a volatile access as a relaxed atomic one.
+        unsafe { self.0.get().read_volatile() }
+    }
+
+    /// Replaces the value.
+    #[inline(always)]
+    pub fn store(&self, value: T) {
+        // SAFETY: as for `load`.
+        unsafe { self.0.get().write_volatile(value) }
+    }
+}
+
+macro_rules! integers {
+    (@updates $type:ty, $core:ty: $($name:ident $cuda_c:literal)*) => {$(
+        #[doc = concat!("CUDA C's `", $cuda_c, "`. Returns the old value.")]
+        #[inline(always)]
+        pub fn $name(&self, value: $type) -> $type {
+            // SAFETY: the cell is valid and aligned, and only accessed atomically.
+            unsafe { <$core>::from_ptr(self.0.get()) }.$name(value, Relaxed)
+        }
+    )*};
+    ($($type:ty: $core:ident $bits:literal $register:ident),*) => {$(
+        impl Atomic<$type> {
+            integers!(@updates $type, $core:
+                fetch_add "atomicAdd" fetch_sub "atomicSub" fetch_min "atomicMin"
+                fetch_max "atomicMax" fetch_and "atomicAnd" fetch_or "atomicOr"
+                fetch_xor "atomicXor" swap "atomicExch");
+
+            /// CUDA C's `atomicCAS`: stores `new` if the value is `expected`. Returns the old value.
+            #[inline(always)]
+            pub fn compare_and_swap(&self, expected: $type, new: $type) -> $type {
+                // SAFETY: the cell is valid. (`core`'s version is slower: it spans the host too.)
+                unsafe {
+                    ptx!(concat!("atom.cas.", $bits, " {}, [{}], {}, {};") => $register,
+                        in(reg64) self.0.get(), in($register) expected, in($register) new)
+                }
+            }
+        }
+    )*};
+}
+integers!(
+    u32: AtomicU32 "b32" reg32, i32: AtomicI32 "b32" reg32,
+    u64: AtomicU64 "b64" reg64, i64: AtomicI64 "b64" reg64
+);
+
+macro_rules! floats {
+    ($($type:ident: $register:ident),*) => {$(
+        impl Atomic<$type> {
+            /// CUDA C's `atomicAdd`. Returns the old value.
+            #[inline(always)]
+            pub fn fetch_add(&self, value: $type) -> $type {
+                // SAFETY: the cell is valid.
+                unsafe {
+                    ptx!(concat!("atom.add.", stringify!($type), " {}, [{}], {};") => $register,
+                        in(reg64) self.0.get(), in($register) value)
+                }
+            }
+        }
+    )*};
+}
+floats!(f32: reg32, f64: reg64);

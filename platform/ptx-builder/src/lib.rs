@@ -1,0 +1,106 @@
+//! Compiles a Rust kernel file to PTX, with rustc's own NVPTX back end.
+//!
+//! A crate with kernels keeps `src/<name>.rs` and its committed `ptx/<name>.ptx`, calls
+//! [`build_script`] from `build.rs`, and has `gpu_std::include_ptx!()` above its modules.
+
+mod core_patch;
+mod sources;
+mod stamp;
+mod tidy;
+mod toolchain;
+
+pub use sources::KernelFile;
+pub use toolchain::{RUST_VERSION, Toolchain};
+
+use std::path::{Path, PathBuf};
+use std::{env, fmt, fs, io, process};
+
+/// Why there is no PTX.
+#[derive(Debug)]
+pub enum Error {
+    /// The pinned compiler or its `rust-src` is not installed.
+    NoToolchain,
+    /// rustc refused the code. Holds its messages.
+    Compile(String),
+    /// The kernel calls a function that has no GPU version.
+    Undefined(String),
+    Io(PathBuf, io::Error),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::NoToolchain => write!(
+                f,
+                "compiling kernels needs Rust {RUST_VERSION} with rust-src: run `cargo xtask setup`"
+            ),
+            Self::Compile(messages) => f.write_str(messages.trim_end()),
+            Self::Undefined(name) => write!(f, "the kernel calls `{name}`, which the GPU lacks"),
+            Self::Io(path, error) => write!(f, "{}: {error}", path.display()),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// For `map_err`: names the file that an I/O error is about.
+fn at(path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |error| Error::Io(path.to_owned(), error)
+}
+
+/// The checkout that this crate was built in. PTX names source files relative to it.
+pub fn workspace_root() -> &'static Path {
+    let manifest_dir = Path::new(env!("CARGO_MANIFEST_DIR"));
+    manifest_dir.ancestors().nth(2).expect("this crate is in platform/")
+}
+
+/// The whole `build.rs` of a crate with kernels: uses the committed PTX of each kernel file if it
+/// was built from today's sources, and compiles the file otherwise.
+pub fn build_script() {
+    let variable = |name| PathBuf::from(env::var_os(name).expect("cargo sets it"));
+    if let Err(error) = prepare(&variable("CARGO_MANIFEST_DIR"), &variable("OUT_DIR")) {
+        eprintln!("{error}");
+        process::exit(1);
+    }
+}
+
+fn prepare(package: &Path, out_dir: &Path) -> Result<()> {
+    let watch = |path: &Path| println!("cargo::rerun-if-changed={}", path.display());
+    watch(&package.join("src"));
+    sources::PLATFORM.iter().for_each(|folder| watch(&workspace_root().join(folder)));
+
+    let platform = stamp::platform()?;
+    let mut toolchain = None;
+    let (mut statics, mut arms) = (String::new(), String::new());
+    for file in KernelFile::all_in(package)? {
+        let name = file.name();
+        let built = out_dir.join(format!("{name}.ptx"));
+        let current = |path: &Path| {
+            fs::read_to_string(path).ok().filter(|ptx| stamp::is_current(ptx, platform))
+        };
+        let ptx = match current(&file.committed_ptx()).or_else(|| current(&built)) {
+            Some(ptx) => ptx,
+            None => match &toolchain {
+                Some(toolchain) => toolchain,
+                None => toolchain.insert(Toolchain::find()?),
+            }
+            .compile(&file)?,
+        };
+        stamp::sources_of(&ptx).iter().for_each(|source| watch(source));
+        fs::write(&built, ptx).map_err(at(&built))?;
+        statics += &format!("pub static {name}: Ptx = Ptx(include_str!({built:?}));\n");
+        arms += &format!("({name:?}) => {{ &crate::ptx::{name} }};\n");
+    }
+
+    // `#[kernel]` finds its file's PTX through `ptx_of!`.
+    let module = format!(
+        "/// The PTX of each kernel file.
+        #[allow(non_upper_case_globals)]
+        pub mod ptx {{ use gpu_std::Ptx; {statics} }}
+        macro_rules! ptx_of {{ {arms} }}"
+    );
+    let path = out_dir.join("ptx.rs");
+    fs::write(&path, module).map_err(at(&path))
+}
