@@ -1,0 +1,45 @@
+//! Work that only moves memory: to measure a device's ceilings, and to empty its cache.
+
+gpu_std::include_ptx!();
+
+mod kernels;
+
+use cust::context::CurrentContext;
+use cust::device::DeviceAttribute;
+use cust::error::CudaResult;
+use cust::memory::DeviceBuffer;
+use gpu_std::wide::Wide;
+use launch::launch;
+
+/// A stretch of device memory that holds zeros.
+pub struct Scratch {
+    zeros: DeviceBuffer<Wide<u32, 4>>,
+    set_bits: DeviceBuffer<u32>,
+}
+
+impl Scratch {
+    pub fn new(bytes: usize) -> CudaResult<Self> {
+        let zeros = DeviceBuffer::zeroed(bytes.div_ceil(16).max(1))?;
+        Ok(Self { zeros, set_bits: DeviceBuffer::zeroed(1)? })
+    }
+
+    /// Large enough that reading it pushes everything else out of the device's L2 cache.
+    pub fn larger_than_cache() -> CudaResult<Self> {
+        let cache = CurrentContext::get_device()?.get_attribute(DeviceAttribute::L2CacheSize)?;
+        Self::new(4 * cache as usize)
+    }
+
+    /// Queues a kernel that reads every byte.
+    pub fn read(&mut self) -> CudaResult<()> {
+        let blocks = launch::blocks_to_fill(kernels::read, 1024)?;
+        // SAFETY: the only write is atomic.
+        unsafe { launch!(kernels::read<<<blocks, 1024>>>(&self.zeros, &mut self.set_bits)) }
+    }
+
+    /// Queues a kernel that copies every byte of `other`, which is no larger.
+    pub fn copy_from(&mut self, other: &Self) -> CudaResult<()> {
+        let blocks = other.zeros.len().div_ceil(256) as u32;
+        // SAFETY: thread `i` alone writes element `i`.
+        unsafe { launch!(kernels::copy<<<blocks, 256>>>(&other.zeros, &mut self.zeros)) }
+    }
+}

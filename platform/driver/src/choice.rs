@@ -1,0 +1,110 @@
+//! Choosing between NVIDIA's driver and the emulator.
+
+use crate::diagnosis::has_nvidia_card;
+use crate::{Unavailable, entry_points, nvidia, take_failure};
+use cust_raw::CUdevice_attribute::{
+    CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+};
+use std::{fmt, str::FromStr, sync::OnceLock};
+
+/// What the user asked for, as in `--device`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Choice {
+    /// A GPU, or the emulator on a machine with no trace of one.
+    #[default]
+    Auto,
+    /// Any GPU, or the one with this number. Never the emulator.
+    Gpu(Option<u32>),
+    Emulator,
+}
+
+impl FromStr for Choice {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.trim().to_ascii_lowercase().as_str() {
+            "auto" | "" => Ok(Self::Auto),
+            "gpu" => Ok(Self::Gpu(None)),
+            "emulator" => Ok(Self::Emulator),
+            other => {
+                let number = other.strip_prefix("gpu:").and_then(|number| number.parse().ok());
+                number.map(|n| Self::Gpu(Some(n))).ok_or("expected auto, gpu, gpu:N or emulator")
+            }
+        }
+    }
+}
+
+impl fmt::Display for Choice {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Auto => f.write_str("auto"),
+            Self::Gpu(None) => f.write_str("gpu"),
+            Self::Gpu(Some(ordinal)) => write!(f, "gpu:{ordinal}"),
+            Self::Emulator => f.write_str("emulator"),
+        }
+    }
+}
+
+/// What answers the entry points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backend {
+    Nvidia,
+    Emulator,
+}
+
+static BACKEND: OnceLock<Backend> = OnceLock::new();
+
+/// The back end of this process, once [`select`] has settled it.
+pub fn backend() -> Option<Backend> {
+    BACKEND.get().copied()
+}
+
+/// Settles the back end and starts it. Returns the numbers of the devices to use: at least one,
+/// and the default first. A process keeps the back end of its first call.
+pub fn select(choice: Choice) -> Result<Vec<u32>, Unavailable> {
+    let backend = match choice {
+        Choice::Emulator => Backend::Emulator,
+        _ => match nvidia::load() {
+            Ok(_) => Backend::Nvidia,
+            Err(why) if has_nvidia_card() => return Err(Unavailable::NoDriver(why.to_owned())),
+            Err(_) if choice == Choice::Auto => Backend::Emulator,
+            Err(_) => return Err(Unavailable::NoGpu),
+        },
+    };
+    BACKEND.get_or_init(|| backend);
+
+    let mut count = 0;
+    // SAFETY: the one pointer is to a local.
+    unsafe {
+        entry_points::cuInit(0);
+        entry_points::cuDeviceGetCount(&mut count);
+    }
+    succeeded()?;
+    let count = count as u32;
+    let first = if let Choice::Gpu(Some(ordinal)) = choice { ordinal } else { 0 };
+    if first >= count {
+        return Err(Unavailable::NoSuchGpu { wanted: first, count });
+    }
+    check_capability(first)?;
+    if choice == Choice::Gpu(Some(first)) {
+        return Ok(vec![first]);
+    }
+    Ok((0..count).filter(|&ordinal| check_capability(ordinal).is_ok()).collect())
+}
+
+fn check_capability(ordinal: u32) -> Result<(), Unavailable> {
+    let (mut device, mut major, mut minor) = (0, 0, 0);
+    // SAFETY: every pointer is to a local.
+    unsafe {
+        use entry_points::{cuDeviceGet, cuDeviceGetAttribute};
+        cuDeviceGet(&mut device, ordinal as i32);
+        cuDeviceGetAttribute(&mut major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device);
+        cuDeviceGetAttribute(&mut minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
+    }
+    succeeded()?;
+    if major < 7 { Err(Unavailable::TooOld { ordinal, major, minor }) } else { Ok(()) }
+}
+
+fn succeeded() -> Result<(), Unavailable> {
+    take_failure().map_or(Ok(()), |failure| Err(Unavailable::Driver(failure)))
+}

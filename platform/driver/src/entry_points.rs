@@ -1,0 +1,200 @@
+//! The C functions that cust calls. To add one, add its signature to the list below.
+
+#![allow(non_snake_case, clippy::too_many_arguments)]
+
+use crate::failure::finish;
+use crate::{Backend, Code, Failure, backend, nvidia};
+use cust_raw::*;
+use std::ffi::{c_char, c_int, c_uchar, c_uint, c_ushort, c_void};
+use std::sync::OnceLock;
+
+/// Defines each function. Those under `both` have a namesake in `emulated`. After `logs` comes the
+/// argument to get a JIT log for, if NVIDIA's driver refuses it.
+macro_rules! entry_points {
+    ($($group:ident {
+        $($name:ident($($argument:ident: $type:ty),*) $(logs $image:ident)?;)*
+    })*) => {$($(
+        /// # Safety
+        /// As NVIDIA documents for this function.
+        #[unsafe(no_mangle)]
+        pub unsafe extern "C" fn $name($($argument: $type),*) -> CUresult {
+            static NVIDIA: OnceLock<Option<unsafe extern "C" fn($($type),*) -> Code>> = OnceLock::new();
+            // SAFETY: the list has NVIDIA's signatures, and the caller keeps the function's rules.
+            let result = unsafe {
+                match backend() {
+                    Some(Backend::Nvidia) => {
+                        let function = NVIDIA.get_or_init(|| nvidia::function(stringify!($name)));
+                        nvidia::outcome(function.map(|function| function($($argument),*)))
+                            $(.map_err(|failure| Failure::new(failure.code, nvidia::jit_log($image))))?
+                    }
+                    Some(Backend::Emulator) => entry_points!(@$group $name($($argument),*)),
+                    None => Err(Failure::new(
+                        CUresult::CUDA_ERROR_NOT_INITIALIZED,
+                        "call `driver::select` before using cust",
+                    )),
+                }
+            };
+            finish(stringify!($name), result)
+        }
+    )*)*};
+    (@both $name:ident($($argument:ident),*)) => { crate::emulated::$name($($argument),*) };
+    (@nvidia_only $($call:tt)*) => {
+        Err(Failure::new(CUresult::CUDA_ERROR_NOT_SUPPORTED, "the emulator does not offer this call"))
+    };
+}
+
+entry_points! {
+    both {
+    }
+    nvidia_only {
+        cuGetErrorString(error: CUresult, pStr: *mut *const c_char);
+        cuGetErrorName(error: CUresult, pStr: *mut *const c_char);
+        cuInit(Flags: c_uint);
+        cuDriverGetVersion(driverVersion: *mut c_int);
+        cuDeviceGet(device: *mut CUdevice, ordinal: c_int);
+        cuDeviceGetCount(count: *mut c_int);
+        cuDeviceGetName(name: *mut c_char, len: c_int, dev: CUdevice);
+        cuDeviceGetUuid(uuid: *mut CUuuid, dev: CUdevice);
+        cuDeviceTotalMem_v2(bytes: *mut usize, dev: CUdevice);
+        cuDeviceGetAttribute(pi: *mut c_int, attrib: CUdevice_attribute, dev: CUdevice);
+        cuDevicePrimaryCtxRetain(pctx: *mut CUcontext, dev: CUdevice);
+        cuDevicePrimaryCtxRelease_v2(dev: CUdevice);
+        cuDevicePrimaryCtxSetFlags_v2(dev: CUdevice, flags: c_uint);
+        cuDevicePrimaryCtxReset_v2(dev: CUdevice);
+        cuCtxCreate_v2(pctx: *mut CUcontext, flags: c_uint, dev: CUdevice);
+        cuCtxDestroy_v2(ctx: CUcontext);
+        cuCtxPushCurrent_v2(ctx: CUcontext);
+        cuCtxPopCurrent_v2(pctx: *mut CUcontext);
+        cuCtxSetCurrent(ctx: CUcontext);
+        cuCtxGetCurrent(pctx: *mut CUcontext);
+        cuCtxGetDevice(device: *mut CUdevice);
+        cuCtxGetFlags(flags: *mut c_uint);
+        cuCtxSynchronize();
+        cuCtxSetLimit(limit: CUlimit, value: usize);
+        cuCtxGetLimit(pvalue: *mut usize, limit: CUlimit);
+        cuCtxGetCacheConfig(pconfig: *mut CUfunc_cache);
+        cuCtxSetCacheConfig(config: CUfunc_cache);
+        cuCtxGetSharedMemConfig(pConfig: *mut CUsharedconfig);
+        cuCtxSetSharedMemConfig(config: CUsharedconfig);
+        cuCtxGetApiVersion(ctx: CUcontext, version: *mut c_uint);
+        cuCtxGetStreamPriorityRange(leastPriority: *mut c_int, greatestPriority: *mut c_int);
+        cuModuleLoad(module: *mut CUmodule, fname: *const c_char);
+        cuModuleLoadData(module: *mut CUmodule, image: *const c_void) logs image;
+        cuModuleLoadDataEx(module: *mut CUmodule, image: *const c_void, numOptions: c_uint,
+            options: *mut CUjit_option, optionValues: *mut *mut c_void) logs image;
+        cuModuleUnload(hmod: CUmodule);
+        cuModuleGetFunction(hfunc: *mut CUfunction, hmod: CUmodule, name: *const c_char);
+        cuModuleGetGlobal_v2(dptr: *mut CUdeviceptr, bytes: *mut usize, hmod: CUmodule,
+            name: *const c_char);
+        cuLinkCreate_v2(numOptions: c_uint, options: *mut CUjit_option,
+            optionValues: *mut *mut c_void, stateOut: *mut CUlinkState);
+        cuLinkAddData_v2(state: CUlinkState, type_: CUjitInputType, data: *mut c_void, size: usize,
+            name: *const c_char, numOptions: c_uint, options: *mut CUjit_option,
+            optionValues: *mut *mut c_void);
+        cuLinkComplete(state: CUlinkState, cubinOut: *mut *mut c_void, sizeOut: *mut usize);
+        cuLinkDestroy(state: CUlinkState);
+        cuMemGetInfo_v2(free: *mut usize, total: *mut usize);
+        cuMemAlloc_v2(dptr: *mut CUdeviceptr, bytesize: usize);
+        cuMemAllocPitch_v2(dptr: *mut CUdeviceptr, pPitch: *mut usize, WidthInBytes: usize,
+            Height: usize, ElementSizeBytes: c_uint);
+        cuMemFree_v2(dptr: CUdeviceptr);
+        cuMemAllocHost_v2(pp: *mut *mut c_void, bytesize: usize);
+        cuMemFreeHost(p: *mut c_void);
+        cuMemHostAlloc(pp: *mut *mut c_void, bytesize: usize, Flags: c_uint);
+        cuMemHostGetDevicePointer_v2(pdptr: *mut CUdeviceptr, p: *mut c_void, Flags: c_uint);
+        cuMemAllocManaged(dptr: *mut CUdeviceptr, bytesize: usize, flags: c_uint);
+        cuDeviceGetPCIBusId(pciBusId: *mut c_char, len: c_int, dev: CUdevice);
+        cuMemHostRegister_v2(p: *mut c_void, bytesize: usize, Flags: c_uint);
+        cuMemHostUnregister(p: *mut c_void);
+        cuMemcpyHtoD_v2(dstDevice: CUdeviceptr, srcHost: *const c_void, ByteCount: usize);
+        cuMemcpyDtoH_v2(dstHost: *mut c_void, srcDevice: CUdeviceptr, ByteCount: usize);
+        cuMemcpyDtoD_v2(dstDevice: CUdeviceptr, srcDevice: CUdeviceptr, ByteCount: usize);
+        cuMemcpyHtoA_v2(dstArray: CUarray, dstOffset: usize, srcHost: *const c_void,
+            ByteCount: usize);
+        cuMemcpyAtoH_v2(dstHost: *mut c_void, srcArray: CUarray, srcOffset: usize,
+            ByteCount: usize);
+        cuMemcpy2D_v2(pCopy: *const CUDA_MEMCPY2D);
+        cuMemcpyHtoDAsync_v2(dstDevice: CUdeviceptr, srcHost: *const c_void, ByteCount: usize,
+            hStream: CUstream);
+        cuMemcpyDtoHAsync_v2(dstHost: *mut c_void, srcDevice: CUdeviceptr, ByteCount: usize,
+            hStream: CUstream);
+        cuMemcpyDtoDAsync_v2(dstDevice: CUdeviceptr, srcDevice: CUdeviceptr, ByteCount: usize,
+            hStream: CUstream);
+        cuMemsetD8_v2(dstDevice: CUdeviceptr, uc: c_uchar, N: usize);
+        cuMemsetD16_v2(dstDevice: CUdeviceptr, us: c_ushort, N: usize);
+        cuMemsetD32_v2(dstDevice: CUdeviceptr, ui: c_uint, N: usize);
+        cuMemsetD8Async(dstDevice: CUdeviceptr, uc: c_uchar, N: usize, hStream: CUstream);
+        cuMemsetD16Async(dstDevice: CUdeviceptr, us: c_ushort, N: usize, hStream: CUstream);
+        cuMemsetD32Async(dstDevice: CUdeviceptr, ui: c_uint, N: usize, hStream: CUstream);
+        cuArrayDestroy(hArray: CUarray);
+        cuArray3DCreate_v2(pHandle: *mut CUarray, pAllocateArray: *const CUDA_ARRAY3D_DESCRIPTOR);
+        cuArray3DGetDescriptor_v2(pArrayDescriptor: *mut CUDA_ARRAY3D_DESCRIPTOR, hArray: CUarray);
+        cuMemFreeAsync(dptr: CUdeviceptr, hStream: CUstream);
+        cuMemAllocAsync(dptr: *mut CUdeviceptr, bytesize: usize, hStream: CUstream);
+        cuMemPrefetchAsync(devPtr: CUdeviceptr, count: usize, dstDevice: CUdevice,
+            hStream: CUstream);
+        cuMemAdvise(devPtr: CUdeviceptr, count: usize, advice: CUmem_advise, device: CUdevice);
+        cuStreamCreateWithPriority(phStream: *mut CUstream, flags: c_uint, priority: c_int);
+        cuStreamGetPriority(hStream: CUstream, priority: *mut c_int);
+        cuStreamGetFlags(hStream: CUstream, flags: *mut c_uint);
+        cuStreamWaitEvent(hStream: CUstream, hEvent: CUevent, Flags: c_uint);
+        cuStreamQuery(hStream: CUstream);
+        cuStreamSynchronize(hStream: CUstream);
+        cuStreamDestroy_v2(hStream: CUstream);
+        cuEventCreate(phEvent: *mut CUevent, Flags: c_uint);
+        cuEventRecord(hEvent: CUevent, hStream: CUstream);
+        cuEventQuery(hEvent: CUevent);
+        cuEventSynchronize(hEvent: CUevent);
+        cuEventDestroy_v2(hEvent: CUevent);
+        cuEventElapsedTime(pMilliseconds: *mut f32, hStart: CUevent, hEnd: CUevent);
+        cuImportExternalMemory(extMem_out: *mut CUexternalMemory,
+            memHandleDesc: *const CUDA_EXTERNAL_MEMORY_HANDLE_DESC);
+        cuExternalMemoryGetMappedBuffer(devPtr: *mut CUdeviceptr, extMem: CUexternalMemory,
+            bufferDesc: *const CUDA_EXTERNAL_MEMORY_BUFFER_DESC);
+        cuDestroyExternalMemory(extMem: CUexternalMemory);
+        cuFuncGetAttribute(pi: *mut c_int, attrib: CUfunction_attribute, hfunc: CUfunction);
+        cuFuncSetAttribute(hfunc: CUfunction, attrib: CUfunction_attribute, value: c_int);
+        cuFuncSetCacheConfig(hfunc: CUfunction, config: CUfunc_cache);
+        cuFuncSetSharedMemConfig(hfunc: CUfunction, config: CUsharedconfig);
+        cuLaunchKernel(f: CUfunction, gridDimX: c_uint, gridDimY: c_uint, gridDimZ: c_uint,
+            blockDimX: c_uint, blockDimY: c_uint, blockDimZ: c_uint, sharedMemBytes: c_uint,
+            hStream: CUstream, kernelParams: *mut *mut c_void, extra: *mut *mut c_void);
+        cuLaunchHostFunc(hStream: CUstream, fn_: CUhostFn, userData: *mut c_void);
+        cuGraphCreate(phGraph: *mut CUgraph, flags: c_uint);
+        cuGraphAddKernelNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph,
+            dependencies: *const CUgraphNode, numDependencies: usize,
+            nodeParams: *const CUDA_KERNEL_NODE_PARAMS);
+        cuGraphKernelNodeGetParams(hNode: CUgraphNode, nodeParams: *mut CUDA_KERNEL_NODE_PARAMS);
+        cuGraphNodeGetType(hNode: CUgraphNode, type_: *mut CUgraphNodeType);
+        cuGraphGetNodes(hGraph: CUgraph, nodes: *mut CUgraphNode, numNodes: *mut usize);
+        cuGraphGetEdges(hGraph: CUgraph, from: *mut CUgraphNode, to: *mut CUgraphNode,
+            numEdges: *mut usize);
+        cuGraphDestroy(hGraph: CUgraph);
+        cuGraphDebugDotPrint(hGraph: CUgraph, path: *const c_char, flags: c_uint);
+        cuOccupancyMaxActiveBlocksPerMultiprocessor(numBlocks: *mut c_int, func: CUfunction,
+            blockSize: c_int, dynamicSMemSize: usize);
+        cuOccupancyMaxPotentialBlockSize(minGridSize: *mut c_int, blockSize: *mut c_int,
+            func: CUfunction, blockSizeToDynamicSMemSize: CUoccupancyB2DSize,
+            dynamicSMemSize: usize, blockSizeLimit: c_int);
+        cuOccupancyAvailableDynamicSMemPerBlock(dynamicSmemSize: *mut usize, func: CUfunction,
+            numBlocks: c_int, blockSize: c_int);
+        cuTexObjectCreate(pTexObject: *mut CUtexObject, pResDesc: *const CUDA_RESOURCE_DESC,
+            pTexDesc: *const CUDA_TEXTURE_DESC, pResViewDesc: *const CUDA_RESOURCE_VIEW_DESC);
+        cuTexObjectDestroy(texObject: CUtexObject);
+        cuTexObjectGetResourceDesc(pResDesc: *mut CUDA_RESOURCE_DESC, texObject: CUtexObject);
+        cuTexObjectGetResourceViewDesc(pResViewDesc: *mut CUDA_RESOURCE_VIEW_DESC,
+            texObject: CUtexObject);
+        cuSurfObjectCreate(pSurfObject: *mut CUsurfObject, pResDesc: *const CUDA_RESOURCE_DESC);
+        cuSurfObjectDestroy(surfObject: CUsurfObject);
+        cuSurfObjectGetResourceDesc(pResDesc: *mut CUDA_RESOURCE_DESC, surfObject: CUsurfObject);
+        cuGraphicsUnregisterResource(resource: CUgraphicsResource);
+        cuGraphicsResourceGetMappedPointer_v2(pDevPtr: *mut CUdeviceptr, pSize: *mut usize,
+            resource: CUgraphicsResource);
+        cuGraphicsMapResources(count: c_uint, resources: *mut CUgraphicsResource,
+            hStream: CUstream);
+        cuGraphicsUnmapResources(count: c_uint, resources: *mut CUgraphicsResource,
+            hStream: CUstream);
+        cuGraphicsGLRegisterBuffer(resource: *mut CUgraphicsResource, buffer: c_uint,
+            flags: c_uint);
+    }
+}

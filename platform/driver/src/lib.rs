@@ -1,0 +1,16 @@
+//! The CUDA driver's entry points, answered by NVIDIA's library or by the emulator.
+//!
+//! cust expects to be linked against `libcuda`. This crate defines those symbols instead and loads
+//! NVIDIA's library at run time, so a program builds with no toolkit and starts with no driver.
+
+mod choice;
+mod diagnosis;
+mod emulated;
+mod entry_points;
+mod failure;
+mod nvidia;
+
+pub use choice::{Backend, Choice, backend, select};
+pub use diagnosis::Unavailable;
+pub use entry_points::cuGraphicsGLRegisterBuffer;
+pub use failure::{Code, Failure, take_failure};
