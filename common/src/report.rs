@@ -1,0 +1,74 @@
+//! What `--json` prints.
+
+use crate::Row;
+use serde::{Deserialize, Serialize};
+use std::fmt;
+
+/// The version of this format. New fields do not change it.
+pub const FORMAT: u32 = 1;
+
+/// One run of one sample.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Report {
+    pub format: u32,
+    pub sample: String,
+    pub status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub size: Option<usize>,
+    /// Absent if the run ended before it had a device.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub device: Option<DeviceInfo>,
+    pub variants: Vec<Row>,
+    /// Figures to compare the variants with. Nothing checks them, so their status is `skipped`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub baselines: Vec<Row>,
+    /// The variant that an error cut short, until it gets its row.
+    #[serde(skip)]
+    pub(crate) interrupted: Option<String>,
+}
+
+impl Report {
+    pub(crate) fn new(sample: &str) -> Self {
+        Self { format: FORMAT, sample: sample.to_owned(), ..Self::default() }
+    }
+
+    pub(crate) fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("every key is a string")
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Passed,
+    Failed,
+    #[default]
+    Skipped,
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Self::Passed => "passed",
+            Self::Failed => "FAILED",
+            Self::Skipped => "skipped",
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DeviceInfo {
+    pub kind: DeviceKind,
+    pub name: String,
+    /// The N of `gpu:N`.
+    pub ordinal: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DeviceKind {
+    Gpu,
+    Emulator,
+}

@@ -1,0 +1,14 @@
+//! The kernels of every sample, a file each. Edit one, and `cargo run -p <sample>` runs the edit.
+
+#![no_std]
+
+gpu_std::include_ptx!();
+
+pub mod dot;
+pub mod hello;
+pub mod histogram;
+pub mod julia;
+pub mod ripple;
+pub mod streams;
+pub mod sums;
+pub mod vector_sum;
