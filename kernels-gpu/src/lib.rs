@@ -8,6 +8,7 @@ pub mod dot;
 pub mod hello;
 pub mod histogram;
 pub mod julia;
+pub mod lock;
 pub mod ripple;
 pub mod streams;
 pub mod sums;
