@@ -1,0 +1,44 @@
+//! Runs PTX on the CPU, finds faults in kernels, and counts their memory traffic.
+//!
+//! ```
+//! use emulator::{Kernel, Machine, Shape};
+//! use std::sync::Arc;
+//!
+//! let ptx = ".version 6.0
+//!     .entry seven(.param .u64 out) {
+//!         .reg .b64 address;
+//!         ld.param.u64 address, [out];
+//!         st.u8 [address], 7;
+//!     }";
+//! let mut machine = Machine::default();
+//! let module = Arc::new(machine.load(0, ptx)?);
+//! let kernel = Kernel::find(&module, "seven").unwrap();
+//! let out = machine.allocate(0, 1)?;
+//! machine.run(&kernel.launch(Shape::linear(1, 1), &[&out.to_le_bytes()])?)?;
+//! assert_eq!(machine.read(out, 1)?, [7]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Text passes through `ptx` (syntax), `load` (names and layout) and `isa` (meaning) to become the
+//! ops in `code`. `exec` runs those a warp at a time, with `check` and `profile` looking on.
+
+mod check;
+mod code;
+mod exec;
+mod fault;
+mod isa;
+mod kernel;
+mod lanes;
+pub mod limits;
+mod load;
+mod machine;
+mod memory;
+mod profile;
+mod ptx;
+
+pub use fault::{Fault, FaultKind, Site, SourceLine};
+pub use kernel::{Kernel, Launch, Shape};
+pub use load::Module;
+pub use machine::{Machine, Options, Refusal, Texture};
+pub use profile::{Counters, KernelProfile};
+pub use ptx::PtxError;

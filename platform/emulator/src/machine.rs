@@ -1,0 +1,241 @@
+//! The emulated devices, as the host sees them. Everything here happens at once: streams are the
+//! driver's business.
+
+use crate::fault::Fault;
+use crate::kernel::Launch;
+use crate::load::{self, Module};
+use crate::memory::{Memory, Origin, Region, Storage};
+use crate::profile::KernelProfile;
+use crate::ptx::PtxError;
+use crate::{exec, limits};
+use std::num::NonZero;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::ptr::NonNull;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// Look for races, uninitialised reads and missed barriers. Addresses are always checked.
+    pub check: bool,
+    /// Keep counters. Blocks then run on one thread, so that every run counts the same.
+    pub profile: bool,
+    /// Host threads per launch; by default, one per core. With one, every run is exactly the same.
+    pub threads: Option<NonZero<usize>>,
+    /// The steps (see [`KernelProfile::steps`]) that may pass with no block finishing. The default
+    /// is a few seconds' worth, and grows with the memory in use.
+    pub step_limit: Option<u64>,
+    /// The most bytes that one launch may print.
+    pub output_limit: usize,
+    /// The directory that the PTX's source paths start from.
+    pub source_root: PathBuf,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { check: true, profile: false, threads: None, step_limit: None, output_limit: 1 << 20, source_root: PathBuf::new() }
+    }
+}
+
+/// Why the machine would not do what the host asked.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    OutOfMemory(String),
+    Invalid(String),
+}
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let (Self::OutOfMemory(why) | Self::Invalid(why)) = self;
+        f.write_str(why)
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+/// A view of device memory as 32-bit texels, read without filtering.
+#[derive(Clone, Copy, Debug)]
+pub struct Texture {
+    pub address: u64,
+    pub width: u32,
+    /// Rows, and the bytes from one to the next. Reads past an edge of such a texture are clamped;
+    /// reads past the end of a linear one give zero.
+    pub rows: Option<(u32, u32)>,
+}
+
+#[derive(Default)]
+pub struct Machine {
+    pub options: Options,
+    pub(crate) memory: Memory,
+    pub(crate) textures: Vec<Option<Texture>>,
+    pub(crate) launches: u64,
+    used: [u64; limits::DEVICES],
+    output: Vec<u8>,
+    profiles: Vec<KernelProfile>,
+}
+
+impl Machine {
+    pub fn load(&mut self, device: usize, ptx: &str) -> Result<Module, PtxError> {
+        load::load(ptx, device, &mut self.memory)
+    }
+
+    /// Frees a module's variables.
+    pub fn unload(&mut self, module: &Module) {
+        module.unload(&mut self.memory);
+    }
+
+    pub fn free_bytes(&self, device: usize) -> u64 {
+        limits::MEMORY_BYTES - self.used[device]
+    }
+
+    pub fn allocate(&mut self, device: usize, bytes: usize) -> Result<u64, Refusal> {
+        let free = self.free_bytes(device);
+        if bytes as u64 > free {
+            let why = format!("{bytes} bytes were asked for, and the emulated device has {free} free");
+            return Err(Refusal::OutOfMemory(why));
+        }
+        let mut storage = Storage::new(bytes as u32)
+            .ok_or_else(|| Refusal::OutOfMemory(format!("the host has no room for {bytes} bytes")))?;
+        if self.options.check {
+            storage.mark(0..storage.bytes, false);
+        }
+        self.used[device] += bytes as u64;
+        Ok(self.memory.add(device, Origin::Allocation, storage))
+    }
+
+    pub fn free(&mut self, address: u64) -> Result<(), Refusal> {
+        let region = self.remove(address, Origin::Allocation)?;
+        self.used[region.device.unwrap_or(0)] -= u64::from(region.storage.bytes);
+        Ok(())
+    }
+
+    fn remove(&mut self, address: u64, origin: Origin) -> Result<Region, Refusal> {
+        let known = self.memory.near(address).is_some_and(|region| region.origin == origin);
+        let region = if known { self.memory.remove(address) } else { None };
+        region.ok_or_else(|| Refusal::Invalid(format!("no buffer starts at {address:#x}")))
+    }
+
+    /// Lets kernels on every device use this host memory, at its own address.
+    ///
+    /// # Safety
+    /// Until [`unmap_host`](Self::unmap_host), the bytes (rounded up to a multiple of four) must stay
+    /// valid, and nothing else may use them during a call of this machine that does.
+    pub unsafe fn map_host(&mut self, start: NonNull<u32>, bytes: usize) -> Result<(), Refusal> {
+        if bytes as u64 > limits::MEMORY_BYTES {
+            let why = format!("the emulator maps at most {} bytes at a time", limits::MEMORY_BYTES);
+            return Err(Refusal::OutOfMemory(why));
+        }
+        let address = start.as_ptr().expose_provenance() as u64;
+        let overlaps = |other: &Region| {
+            other.start < address + bytes as u64 && address < other.start + u64::from(other.storage.bytes)
+        };
+        if !start.is_aligned() || self.memory.regions().iter().any(overlaps) {
+            let why = "host memory can be mapped only once, and only from a multiple of 4 bytes";
+            return Err(Refusal::Invalid(why.into()));
+        }
+        // SAFETY: the caller promises it.
+        let storage = unsafe { Storage::in_host(start, bytes as u32) };
+        self.memory.insert(Region { start: address, device: None, origin: Origin::Host, storage });
+        Ok(())
+    }
+
+    pub fn unmap_host(&mut self, address: u64) -> Result<(), Refusal> {
+        self.remove(address, Origin::Host).map(drop)
+    }
+
+    /// Checks that the bytes lie in one buffer, on a device or mapped from the host.
+    pub fn check_range(&mut self, address: u64, bytes: usize) -> Result<(), Refusal> {
+        self.locate(address, bytes).map(drop)
+    }
+
+    fn locate(&mut self, address: u64, bytes: usize) -> Result<(&mut Storage, Range<u32>), Refusal> {
+        let state = if self.memory.was_freed(address) { "has been freed" } else { "is in no buffer" };
+        let region = self.memory.near_mut(address);
+        let region = region.ok_or_else(|| Refusal::Invalid(format!("the address {address:#x} {state}")))?;
+        let start = address.wrapping_sub(region.start);
+        if start.saturating_add(bytes as u64) > region.storage.bytes.into() {
+            let (start, buffer) = (start as i64, region.describe());
+            return Err(Refusal::Invalid(format!("{bytes} bytes at offset {start} do not fit in {buffer}")));
+        }
+        Ok((&mut region.storage, start as u32..start as u32 + bytes as u32))
+    }
+
+    pub fn read(&mut self, address: u64, bytes: usize) -> Result<&[u8], Refusal> {
+        let (storage, range) = self.locate(address, bytes)?;
+        Ok(&storage.contents()[range.start as usize..][..bytes])
+    }
+
+    /// Bytes for the host to fill. From now on they count as initialised.
+    pub fn write(&mut self, address: u64, bytes: usize) -> Result<&mut [u8], Refusal> {
+        let (storage, range) = self.locate(address, bytes)?;
+        storage.mark(range.clone(), true);
+        Ok(&mut storage.contents()[range.start as usize..][..bytes])
+    }
+
+    /// Copies between buffers. What was uninitialised stays so.
+    pub fn copy(&mut self, to: u64, from: u64, bytes: usize) -> Result<(), Refusal> {
+        let (source, range) = self.locate(from, bytes)?;
+        let gaps = source.unwritten(range);
+        let contents = self.read(from, bytes)?.to_vec();
+        self.write(to, bytes)?.copy_from_slice(&contents);
+        if self.memory.near(to).is_some_and(|region| region.origin == Origin::Allocation) {
+            let (target, range) = self.locate(to, bytes)?;
+            gaps.iter().for_each(|gap| target.mark(range.start + gap.start..range.start + gap.end, false));
+        }
+        Ok(())
+    }
+
+    /// Returns the handle that kernels use.
+    pub fn create_texture(&mut self, texture: Texture) -> Result<u64, Refusal> {
+        let (height, pitch) = texture.rows.unwrap_or((1, 0));
+        if texture.width == 0 || height == 0 {
+            return Err(Refusal::Invalid("a texture cannot be empty".into()));
+        }
+        let bytes = (height as usize - 1) * pitch as usize + 4 * texture.width as usize;
+        self.check_range(texture.address, bytes)?;
+        self.textures.push(Some(texture));
+        Ok(self.textures.len() as u64)
+    }
+
+    pub fn destroy_texture(&mut self, handle: u64) -> Result<(), Refusal> {
+        let texture = self.textures.get_mut(handle.wrapping_sub(1) as usize).and_then(Option::take);
+        texture.map(drop).ok_or_else(|| Refusal::Invalid(format!("there is no texture {handle}")))
+    }
+
+    /// Runs a kernel to its end, or to its first fault.
+    pub fn run(&mut self, launch: &Launch) -> Result<(), Box<Fault>> {
+        self.launches += 1;
+        if !self.options.check {
+            // This launch's writes will not be tracked, so any byte may hold a value afterwards.
+            self.memory.regions_mut().iter_mut().for_each(|region| region.storage.stop_tracking());
+        }
+        let outcome = exec::run(self, launch);
+        self.output.extend(outcome.output);
+        if self.options.profile {
+            let kernel = launch.kernel.name();
+            let index = self.profiles.iter().position(|profile| profile.kernel == kernel);
+            let index = index.unwrap_or_else(|| {
+                self.profiles.push(KernelProfile { kernel: kernel.into(), ..KernelProfile::default() });
+                self.profiles.len() - 1
+            });
+            let profile = &mut self.profiles[index];
+            profile.launches += 1;
+            profile.steps += outcome.steps;
+            for (line, counters) in launch.kernel.module.lines.iter().zip(outcome.counters) {
+                if counters != Default::default() {
+                    *profile.lines.entry(line.clone()).or_default() += counters;
+                }
+            }
+        }
+        outcome.fault.map_or(Ok(()), Err)
+    }
+
+    /// What kernels have printed since the last call.
+    pub fn take_output(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.output)
+    }
+
+    /// The counters since the last call, in order of first launch.
+    pub fn take_profiles(&mut self) -> Vec<KernelProfile> {
+        std::mem::take(&mut self.profiles)
+    }
+}
