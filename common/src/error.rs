@@ -1,7 +1,7 @@
 //! How a run can end badly, and the exit code for each way.
 
 use cust::error::CudaError;
-use driver::Unavailable;
+use driver::{Backend, Unavailable};
 use std::process::ExitCode;
 
 /// The exit codes of every sample.
@@ -43,6 +43,9 @@ pub fn explain(error: &anyhow::Error) -> (Exit, String) {
         let hint = "To run without a GPU, pass `--device emulator`.";
         return (Exit::Machine, format!("{unavailable}\n{hint}"));
     }
+    if let Some(account) = crate::emulation::explain_fault() {
+        return account;
+    }
     if let Some(panic) = launch::kernel_panic() {
         return (Exit::Failed, panic.to_string());
     }
@@ -52,6 +55,9 @@ pub fn explain(error: &anyhow::Error) -> (Exit, String) {
     };
     match (failure, error.downcast_ref::<CudaError>()) {
         (Some(failure), _) => match Unavailable::from_failure(&failure) {
+            Some(_) if driver::backend() == Some(Backend::Emulator) => {
+                (Exit::Machine, failure.to_string())
+            }
             Some(unavailable) => explain(&unavailable.into()),
             None => (Exit::Failed, failure.to_string()),
         },

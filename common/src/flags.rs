@@ -78,6 +78,9 @@ pub(crate) struct Flags {
     /// Time more runs, each from an empty cache
     #[arg(long)]
     pub bench: bool,
+
+    #[command(flatten)]
+    pub emulator: crate::emulation::EmulatorFlags,
 }
 
 fn up_to(

@@ -5,6 +5,7 @@
 pub mod check;
 pub mod count;
 pub mod dot_product;
+mod emulation;
 mod error;
 mod flags;
 mod input;
@@ -19,6 +20,7 @@ mod stdout;
 pub mod table;
 pub mod timing;
 
+pub use emulation::Profile;
 pub use error::{Exit, Refusal, explain};
 pub use flags::Flag;
 pub use input::Bytes;

@@ -1,6 +1,6 @@
 //! What `--json` prints.
 
-use crate::Row;
+use crate::{Profile, Row};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -24,6 +24,9 @@ pub struct Report {
     /// Figures to compare the variants with. Nothing checks them, so their status is `skipped`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub baselines: Vec<Row>,
+    /// The emulator's counters, with `--profile`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub profile: Vec<Profile>,
     /// The variant that an error cut short, until it gets its row.
     #[serde(skip)]
     pub(crate) interrupted: Option<String>,

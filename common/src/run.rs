@@ -2,7 +2,7 @@
 
 use crate::flags::Flags;
 use crate::report::{DeviceInfo, DeviceKind, Report, Status};
-use crate::{Bytes, Refusal, Row, Sample, input, table};
+use crate::{Bytes, Profile, Refusal, Row, Sample, input, table};
 use anyhow::{Result, anyhow};
 use clap::{ArgMatches, FromArgMatches, ValueEnum};
 use cust::context::{Context, CurrentContext};
@@ -28,6 +28,7 @@ pub struct Run {
 struct Results {
     baselines: Vec<Row>,
     variants: Vec<Row>,
+    profile: Vec<Profile>,
     /// Why the first skipped variant was skipped.
     refusal: Option<anyhow::Error>,
     /// The variant that an error cut short.
@@ -52,6 +53,7 @@ impl Run {
             .collect::<Result<_, _>>()?;
         let _context = Context::new(devices[0])?;
         let emulated = driver::backend() == Some(Backend::Emulator);
+        flags.emulator.apply(emulated)?;
         let kind = if emulated { DeviceKind::Emulator } else { DeviceKind::Gpu };
         let info = DeviceInfo { kind, name: devices[0].name()?, ordinal: ordinals[0] };
 
@@ -156,6 +158,7 @@ impl Run {
     fn record(&self, name: String, outcome: Result<Row>) -> Result<()> {
         let finished = outcome.and_then(|row| Ok(CurrentContext::synchronize().map(|()| row)?));
         let mut results = self.results();
+        results.profile.extend(Profile::take(Some(&name)));
         let row = match finished {
             Ok(row) if self.info.kind == DeviceKind::Emulator => row.without_rates(),
             Ok(row) => row,
@@ -195,6 +198,9 @@ impl Run {
             driver::take_failure().map_or(Ok(()), |failure| Err(failure.into()))
         });
         let results = std::mem::take(&mut *self.results());
+        report.profile = results.profile;
+        report.profile.extend(Profile::take(None));
+        report.profile.iter().for_each(|profile| println!("\n{profile}"));
         report.size = self.size;
         report.device = Some(self.info);
         (report.baselines, report.variants) = (results.baselines, results.variants);

@@ -1,1 +1,139 @@
-//! The entry points as the emulator answers them.
+//! The entry points as the emulator answers them. `queue` holds work back until the host waits for it.
+
+// The functions keep NVIDIA's names, and each trusts its pointers exactly as its namesake does.
+#![allow(non_snake_case, unsafe_op_in_unsafe_fn, clippy::too_many_arguments)]
+
+mod device;
+mod memory;
+mod module;
+mod queue;
+mod stream;
+
+pub(crate) use {device::*, memory::*, module::*, stream::*};
+
+use crate::Failure;
+use cust_raw::CUresult::{self, *};
+use emulator::{Fault, Kernel, KernelProfile, Machine, Module, Options, Refusal, limits};
+use std::alloc::Layout;
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+
+type Result<T = ()> = std::result::Result<T, Failure>;
+
+#[derive(Default)]
+struct State {
+    machine: Machine,
+    devices: [device::Context; limits::DEVICES],
+    modules: Handles<LoadedModule>,
+    kernels: Handles<Kernel>,
+    streams: Handles<queue::Stream>,
+    events: Handles<queue::Event>,
+    queue: queue::Queue,
+    /// The host memory that the driver has allocated, by address.
+    pinned: BTreeMap<u64, Layout>,
+}
+
+struct LoadedModule {
+    module: Arc<Module>,
+    /// The handle of each kernel that has been asked for.
+    kernels: BTreeMap<String, usize>,
+}
+
+fn state() -> MutexGuard<'static, State> {
+    static STATE: LazyLock<Mutex<State>> = LazyLock::new(|| {
+        let mut state = State::default();
+        // PTX names source files from the root of the workspace.
+        state.machine.options.source_root = concat!(env!("CARGO_MANIFEST_DIR"), "/../..").into();
+        Mutex::new(state)
+    });
+    STATE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Changes the emulator's options, for the work that it has not yet done.
+pub fn configure(change: impl FnOnce(&mut Options)) {
+    change(&mut state().machine.options);
+}
+
+/// The fault that stopped a kernel, if one did. As on a GPU, a fault makes its device refuse all
+/// further work; taking it ends that.
+pub fn take_fault() -> Option<Fault> {
+    state().devices.iter_mut().find_map(|device| device.fault.take())
+}
+
+/// The counters of the kernels that have run since the last call, if `Options::profile` is on.
+pub fn take_profiles() -> Vec<KernelProfile> {
+    state().machine.take_profiles()
+}
+
+/// Objects that the host knows by a number, which looks like a pointer and is never reused.
+struct Handles<T> {
+    objects: BTreeMap<usize, T>,
+    last: usize,
+}
+
+impl<T> Default for Handles<T> {
+    fn default() -> Self {
+        // CUDA gives the first few values meanings of their own.
+        Self { objects: BTreeMap::new(), last: 0xFF }
+    }
+}
+
+impl<T> Handles<T> {
+    fn add<Raw>(&mut self, object: T) -> *mut Raw {
+        self.last += 1;
+        self.objects.insert(self.last, object);
+        std::ptr::without_provenance_mut(self.last)
+    }
+
+    fn get<Raw>(&mut self, handle: *mut Raw) -> Result<&mut T> {
+        self.objects.get_mut(&handle.addr()).ok_or_else(unknown_handle)
+    }
+
+    fn remove<Raw>(&mut self, handle: *mut Raw) -> Result<T> {
+        self.objects.remove(&handle.addr()).ok_or_else(unknown_handle)
+    }
+}
+
+fn unknown_handle() -> Failure {
+    Failure::new(CUDA_ERROR_INVALID_HANDLE, "it has been destroyed, or was never made")
+}
+
+fn fail<T>(code: CUresult, detail: impl Into<String>) -> Result<T> {
+    Err(Failure::new(code, detail))
+}
+
+fn unsupported<T>(what: &str) -> Result<T> {
+    fail(CUDA_ERROR_NOT_SUPPORTED, format!("the emulator does not support {what}"))
+}
+
+/// Gives the caller a result.
+unsafe fn put<T>(place: *mut T, value: T) -> Result {
+    if place.is_null() {
+        return fail(CUDA_ERROR_INVALID_VALUE, "there is nowhere to put the result");
+    }
+    place.write(value);
+    Ok(())
+}
+
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::OutOfMemory(why) => Self::new(CUDA_ERROR_OUT_OF_MEMORY, why),
+            Refusal::Invalid(why) => Self::new(CUDA_ERROR_INVALID_VALUE, why),
+        }
+    }
+}
+
+impl From<&Fault> for Failure {
+    fn from(fault: &Fault) -> Self {
+        use emulator::FaultKind::*;
+        let code = match fault.kind {
+            OutOfBounds | Freed | BadAddress | StackOverflow => CUDA_ERROR_ILLEGAL_ADDRESS,
+            Misaligned => CUDA_ERROR_MISALIGNED_ADDRESS,
+            Deadlock | Runaway => CUDA_ERROR_LAUNCH_TIMEOUT,
+            Unsupported => CUDA_ERROR_NOT_SUPPORTED,
+            _ => CUDA_ERROR_LAUNCH_FAILED,
+        };
+        Self::new(code, fault.to_string())
+    }
+}

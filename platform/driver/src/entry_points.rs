@@ -45,8 +45,6 @@ macro_rules! entry_points {
 
 entry_points! {
     both {
-    }
-    nvidia_only {
         cuGetErrorString(error: CUresult, pStr: *mut *const c_char);
         cuGetErrorName(error: CUresult, pStr: *mut *const c_char);
         cuInit(Flags: c_uint);
@@ -60,11 +58,6 @@ entry_points! {
         cuDevicePrimaryCtxRetain(pctx: *mut CUcontext, dev: CUdevice);
         cuDevicePrimaryCtxRelease_v2(dev: CUdevice);
         cuDevicePrimaryCtxSetFlags_v2(dev: CUdevice, flags: c_uint);
-        cuDevicePrimaryCtxReset_v2(dev: CUdevice);
-        cuCtxCreate_v2(pctx: *mut CUcontext, flags: c_uint, dev: CUdevice);
-        cuCtxDestroy_v2(ctx: CUcontext);
-        cuCtxPushCurrent_v2(ctx: CUcontext);
-        cuCtxPopCurrent_v2(pctx: *mut CUcontext);
         cuCtxSetCurrent(ctx: CUcontext);
         cuCtxGetCurrent(pctx: *mut CUcontext);
         cuCtxGetDevice(device: *mut CUdevice);
@@ -75,7 +68,6 @@ entry_points! {
         cuCtxGetCacheConfig(pconfig: *mut CUfunc_cache);
         cuCtxSetCacheConfig(config: CUfunc_cache);
         cuCtxGetSharedMemConfig(pConfig: *mut CUsharedconfig);
-        cuCtxSetSharedMemConfig(config: CUsharedconfig);
         cuCtxGetApiVersion(ctx: CUcontext, version: *mut c_uint);
         cuCtxGetStreamPriorityRange(leastPriority: *mut c_int, greatestPriority: *mut c_int);
         cuModuleLoad(module: *mut CUmodule, fname: *const c_char);
@@ -86,13 +78,6 @@ entry_points! {
         cuModuleGetFunction(hfunc: *mut CUfunction, hmod: CUmodule, name: *const c_char);
         cuModuleGetGlobal_v2(dptr: *mut CUdeviceptr, bytes: *mut usize, hmod: CUmodule,
             name: *const c_char);
-        cuLinkCreate_v2(numOptions: c_uint, options: *mut CUjit_option,
-            optionValues: *mut *mut c_void, stateOut: *mut CUlinkState);
-        cuLinkAddData_v2(state: CUlinkState, type_: CUjitInputType, data: *mut c_void, size: usize,
-            name: *const c_char, numOptions: c_uint, options: *mut CUjit_option,
-            optionValues: *mut *mut c_void);
-        cuLinkComplete(state: CUlinkState, cubinOut: *mut *mut c_void, sizeOut: *mut usize);
-        cuLinkDestroy(state: CUlinkState);
         cuMemGetInfo_v2(free: *mut usize, total: *mut usize);
         cuMemAlloc_v2(dptr: *mut CUdeviceptr, bytesize: usize);
         cuMemAllocPitch_v2(dptr: *mut CUdeviceptr, pPitch: *mut usize, WidthInBytes: usize,
@@ -109,11 +94,6 @@ entry_points! {
         cuMemcpyHtoD_v2(dstDevice: CUdeviceptr, srcHost: *const c_void, ByteCount: usize);
         cuMemcpyDtoH_v2(dstHost: *mut c_void, srcDevice: CUdeviceptr, ByteCount: usize);
         cuMemcpyDtoD_v2(dstDevice: CUdeviceptr, srcDevice: CUdeviceptr, ByteCount: usize);
-        cuMemcpyHtoA_v2(dstArray: CUarray, dstOffset: usize, srcHost: *const c_void,
-            ByteCount: usize);
-        cuMemcpyAtoH_v2(dstHost: *mut c_void, srcArray: CUarray, srcOffset: usize,
-            ByteCount: usize);
-        cuMemcpy2D_v2(pCopy: *const CUDA_MEMCPY2D);
         cuMemcpyHtoDAsync_v2(dstDevice: CUdeviceptr, srcHost: *const c_void, ByteCount: usize,
             hStream: CUstream);
         cuMemcpyDtoHAsync_v2(dstHost: *mut c_void, srcDevice: CUdeviceptr, ByteCount: usize,
@@ -126,14 +106,8 @@ entry_points! {
         cuMemsetD8Async(dstDevice: CUdeviceptr, uc: c_uchar, N: usize, hStream: CUstream);
         cuMemsetD16Async(dstDevice: CUdeviceptr, us: c_ushort, N: usize, hStream: CUstream);
         cuMemsetD32Async(dstDevice: CUdeviceptr, ui: c_uint, N: usize, hStream: CUstream);
-        cuArrayDestroy(hArray: CUarray);
-        cuArray3DCreate_v2(pHandle: *mut CUarray, pAllocateArray: *const CUDA_ARRAY3D_DESCRIPTOR);
-        cuArray3DGetDescriptor_v2(pArrayDescriptor: *mut CUDA_ARRAY3D_DESCRIPTOR, hArray: CUarray);
         cuMemFreeAsync(dptr: CUdeviceptr, hStream: CUstream);
         cuMemAllocAsync(dptr: *mut CUdeviceptr, bytesize: usize, hStream: CUstream);
-        cuMemPrefetchAsync(devPtr: CUdeviceptr, count: usize, dstDevice: CUdevice,
-            hStream: CUstream);
-        cuMemAdvise(devPtr: CUdeviceptr, count: usize, advice: CUmem_advise, device: CUdevice);
         cuStreamCreateWithPriority(phStream: *mut CUstream, flags: c_uint, priority: c_int);
         cuStreamGetPriority(hStream: CUstream, priority: *mut c_int);
         cuStreamGetFlags(hStream: CUstream, flags: *mut c_uint);
@@ -147,19 +121,55 @@ entry_points! {
         cuEventSynchronize(hEvent: CUevent);
         cuEventDestroy_v2(hEvent: CUevent);
         cuEventElapsedTime(pMilliseconds: *mut f32, hStart: CUevent, hEnd: CUevent);
+        cuFuncGetAttribute(pi: *mut c_int, attrib: CUfunction_attribute, hfunc: CUfunction);
+        cuFuncSetAttribute(hfunc: CUfunction, attrib: CUfunction_attribute, value: c_int);
+        cuFuncSetCacheConfig(hfunc: CUfunction, config: CUfunc_cache);
+        cuLaunchKernel(f: CUfunction, gridDimX: c_uint, gridDimY: c_uint, gridDimZ: c_uint,
+            blockDimX: c_uint, blockDimY: c_uint, blockDimZ: c_uint, sharedMemBytes: c_uint,
+            hStream: CUstream, kernelParams: *mut *mut c_void, extra: *mut *mut c_void);
+        cuLaunchHostFunc(hStream: CUstream, fn_: CUhostFn, userData: *mut c_void);
+        cuOccupancyMaxActiveBlocksPerMultiprocessor(numBlocks: *mut c_int, func: CUfunction,
+            blockSize: c_int, dynamicSMemSize: usize);
+        cuOccupancyMaxPotentialBlockSize(minGridSize: *mut c_int, blockSize: *mut c_int,
+            func: CUfunction, blockSizeToDynamicSMemSize: CUoccupancyB2DSize,
+            dynamicSMemSize: usize, blockSizeLimit: c_int);
+        cuOccupancyAvailableDynamicSMemPerBlock(dynamicSmemSize: *mut usize, func: CUfunction,
+            numBlocks: c_int, blockSize: c_int);
+        cuTexObjectCreate(pTexObject: *mut CUtexObject, pResDesc: *const CUDA_RESOURCE_DESC,
+            pTexDesc: *const CUDA_TEXTURE_DESC, pResViewDesc: *const CUDA_RESOURCE_VIEW_DESC);
+        cuTexObjectDestroy(texObject: CUtexObject);
+    }
+    nvidia_only {
+        cuDevicePrimaryCtxReset_v2(dev: CUdevice);
+        cuCtxCreate_v2(pctx: *mut CUcontext, flags: c_uint, dev: CUdevice);
+        cuCtxDestroy_v2(ctx: CUcontext);
+        cuCtxPushCurrent_v2(ctx: CUcontext);
+        cuCtxPopCurrent_v2(pctx: *mut CUcontext);
+        cuCtxSetSharedMemConfig(config: CUsharedconfig);
+        cuLinkCreate_v2(numOptions: c_uint, options: *mut CUjit_option,
+            optionValues: *mut *mut c_void, stateOut: *mut CUlinkState);
+        cuLinkAddData_v2(state: CUlinkState, type_: CUjitInputType, data: *mut c_void, size: usize,
+            name: *const c_char, numOptions: c_uint, options: *mut CUjit_option,
+            optionValues: *mut *mut c_void);
+        cuLinkComplete(state: CUlinkState, cubinOut: *mut *mut c_void, sizeOut: *mut usize);
+        cuLinkDestroy(state: CUlinkState);
+        cuMemcpyHtoA_v2(dstArray: CUarray, dstOffset: usize, srcHost: *const c_void,
+            ByteCount: usize);
+        cuMemcpyAtoH_v2(dstHost: *mut c_void, srcArray: CUarray, srcOffset: usize,
+            ByteCount: usize);
+        cuMemcpy2D_v2(pCopy: *const CUDA_MEMCPY2D);
+        cuArrayDestroy(hArray: CUarray);
+        cuArray3DCreate_v2(pHandle: *mut CUarray, pAllocateArray: *const CUDA_ARRAY3D_DESCRIPTOR);
+        cuArray3DGetDescriptor_v2(pArrayDescriptor: *mut CUDA_ARRAY3D_DESCRIPTOR, hArray: CUarray);
+        cuMemPrefetchAsync(devPtr: CUdeviceptr, count: usize, dstDevice: CUdevice,
+            hStream: CUstream);
+        cuMemAdvise(devPtr: CUdeviceptr, count: usize, advice: CUmem_advise, device: CUdevice);
         cuImportExternalMemory(extMem_out: *mut CUexternalMemory,
             memHandleDesc: *const CUDA_EXTERNAL_MEMORY_HANDLE_DESC);
         cuExternalMemoryGetMappedBuffer(devPtr: *mut CUdeviceptr, extMem: CUexternalMemory,
             bufferDesc: *const CUDA_EXTERNAL_MEMORY_BUFFER_DESC);
         cuDestroyExternalMemory(extMem: CUexternalMemory);
-        cuFuncGetAttribute(pi: *mut c_int, attrib: CUfunction_attribute, hfunc: CUfunction);
-        cuFuncSetAttribute(hfunc: CUfunction, attrib: CUfunction_attribute, value: c_int);
-        cuFuncSetCacheConfig(hfunc: CUfunction, config: CUfunc_cache);
         cuFuncSetSharedMemConfig(hfunc: CUfunction, config: CUsharedconfig);
-        cuLaunchKernel(f: CUfunction, gridDimX: c_uint, gridDimY: c_uint, gridDimZ: c_uint,
-            blockDimX: c_uint, blockDimY: c_uint, blockDimZ: c_uint, sharedMemBytes: c_uint,
-            hStream: CUstream, kernelParams: *mut *mut c_void, extra: *mut *mut c_void);
-        cuLaunchHostFunc(hStream: CUstream, fn_: CUhostFn, userData: *mut c_void);
         cuGraphCreate(phGraph: *mut CUgraph, flags: c_uint);
         cuGraphAddKernelNode(phGraphNode: *mut CUgraphNode, hGraph: CUgraph,
             dependencies: *const CUgraphNode, numDependencies: usize,
@@ -171,16 +181,6 @@ entry_points! {
             numEdges: *mut usize);
         cuGraphDestroy(hGraph: CUgraph);
         cuGraphDebugDotPrint(hGraph: CUgraph, path: *const c_char, flags: c_uint);
-        cuOccupancyMaxActiveBlocksPerMultiprocessor(numBlocks: *mut c_int, func: CUfunction,
-            blockSize: c_int, dynamicSMemSize: usize);
-        cuOccupancyMaxPotentialBlockSize(minGridSize: *mut c_int, blockSize: *mut c_int,
-            func: CUfunction, blockSizeToDynamicSMemSize: CUoccupancyB2DSize,
-            dynamicSMemSize: usize, blockSizeLimit: c_int);
-        cuOccupancyAvailableDynamicSMemPerBlock(dynamicSmemSize: *mut usize, func: CUfunction,
-            numBlocks: c_int, blockSize: c_int);
-        cuTexObjectCreate(pTexObject: *mut CUtexObject, pResDesc: *const CUDA_RESOURCE_DESC,
-            pTexDesc: *const CUDA_TEXTURE_DESC, pResViewDesc: *const CUDA_RESOURCE_VIEW_DESC);
-        cuTexObjectDestroy(texObject: CUtexObject);
         cuTexObjectGetResourceDesc(pResDesc: *mut CUDA_RESOURCE_DESC, texObject: CUtexObject);
         cuTexObjectGetResourceViewDesc(pResViewDesc: *mut CUDA_RESOURCE_VIEW_DESC,
             texObject: CUtexObject);

@@ -5,7 +5,7 @@
 
 mod choice;
 mod diagnosis;
-mod emulated;
+pub mod emulated;
 mod entry_points;
 mod failure;
 mod nvidia;

@@ -29,7 +29,11 @@ pub enum Op {
     /// The only jump backwards: every loop ends in one.
     Loop(Pc),
     /// `counted` is false where this stands for an instruction's guard.
-    Branch { predicate: Reg, targets: [Pc; 2], counted: bool },
+    Branch {
+        predicate: Reg,
+        targets: [Pc; 2],
+        counted: bool,
+    },
     Switch(Reg, Vec<Pc>),
     Return,
     Exit,

@@ -98,26 +98,35 @@ impl Kernel {
 
     fn too_much_shared(&self, bytes: u32, limit: u32) -> Refusal {
         let name = self.name();
-        Refusal::Invalid(format!("`{name}` may have {limit} bytes of dynamic shared memory, not {bytes}"))
+        Refusal::Invalid(format!(
+            "`{name}` may have {limit} bytes of dynamic shared memory, not {bytes}"
+        ))
     }
 
     /// How many blocks of this size one multiprocessor holds at a time.
     pub fn occupancy(&self, threads: u32, dynamic_shared_bytes: u32) -> u32 {
-        if !(1..=self.max_threads()).contains(&threads) || dynamic_shared_bytes > self.max_dynamic_shared_bytes {
+        if !(1..=self.max_threads()).contains(&threads)
+            || dynamic_shared_bytes > self.max_dynamic_shared_bytes
+        {
             return 0;
         }
         let by_threads = THREADS_PER_MULTIPROCESSOR / threads.next_multiple_of(WARP_SIZE as u32);
-        let by_shared = SHARED_BYTES_PER_MULTIPROCESSOR / (self.static_shared_bytes() + dynamic_shared_bytes).max(1);
+        let by_shared = SHARED_BYTES_PER_MULTIPROCESSOR
+            / (self.static_shared_bytes() + dynamic_shared_bytes).max(1);
         BLOCKS_PER_MULTIPROCESSOR.min(by_threads).min(by_shared)
     }
 
     /// Checks a launch against the device's limits, and copies its arguments.
     pub fn launch(&self, shape: Shape, arguments: &[&[u8]]) -> Result<Launch, Refusal> {
         let refuse = |why| Err(Refusal::Invalid(why));
-        for (what, sides, limits) in [("grid", shape.grid, GRID_SIZE), ("block", shape.block, BLOCK_SIZE)] {
+        for (what, sides, limits) in
+            [("grid", shape.grid, GRID_SIZE), ("block", shape.block, BLOCK_SIZE)]
+        {
             for ((side, limit), axis) in sides.into_iter().zip(limits).zip(['x', 'y', 'z']) {
                 if !(1..=limit).contains(&side) {
-                    return refuse(format!("a {what}'s size along {axis} must be from 1 to {limit}, not {side}"));
+                    return refuse(format!(
+                        "a {what}'s size along {axis} must be from 1 to {limit}, not {side}"
+                    ));
                 }
             }
         }
@@ -126,7 +135,9 @@ impl Kernel {
             return refuse(format!("a block may have at most {limit} threads, not {threads}"));
         }
         if shape.dynamic_shared_bytes > self.max_dynamic_shared_bytes {
-            return Err(self.too_much_shared(shape.dynamic_shared_bytes, self.max_dynamic_shared_bytes));
+            return Err(
+                self.too_much_shared(shape.dynamic_shared_bytes, self.max_dynamic_shared_bytes)
+            );
         }
         if !self.parameter_sizes().eq(arguments.iter().map(|argument| argument.len())) {
             let (name, sizes) = (self.name(), Vec::from_iter(self.parameter_sizes()));

@@ -32,7 +32,14 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { check: true, profile: false, threads: None, step_limit: None, output_limit: 1 << 20, source_root: PathBuf::new() }
+        Self {
+            check: true,
+            profile: false,
+            threads: None,
+            step_limit: None,
+            output_limit: 1 << 20,
+            source_root: PathBuf::new(),
+        }
     }
 }
 
@@ -90,11 +97,13 @@ impl Machine {
     pub fn allocate(&mut self, device: usize, bytes: usize) -> Result<u64, Refusal> {
         let free = self.free_bytes(device);
         if bytes as u64 > free {
-            let why = format!("{bytes} bytes were asked for, and the emulated device has {free} free");
+            let why =
+                format!("{bytes} bytes were asked for, and the emulated device has {free} free");
             return Err(Refusal::OutOfMemory(why));
         }
-        let mut storage = Storage::new(bytes as u32)
-            .ok_or_else(|| Refusal::OutOfMemory(format!("the host has no room for {bytes} bytes")))?;
+        let mut storage = Storage::new(bytes as u32).ok_or_else(|| {
+            Refusal::OutOfMemory(format!("the host has no room for {bytes} bytes"))
+        })?;
         if self.options.check {
             storage.mark(0..storage.bytes, false);
         }
@@ -126,7 +135,8 @@ impl Machine {
         }
         let address = start.as_ptr().expose_provenance() as u64;
         let overlaps = |other: &Region| {
-            other.start < address + bytes as u64 && address < other.start + u64::from(other.storage.bytes)
+            other.start < address + bytes as u64
+                && address < other.start + u64::from(other.storage.bytes)
         };
         if !start.is_aligned() || self.memory.regions().iter().any(overlaps) {
             let why = "host memory can be mapped only once, and only from a multiple of 4 bytes";
@@ -147,14 +157,22 @@ impl Machine {
         self.locate(address, bytes).map(drop)
     }
 
-    fn locate(&mut self, address: u64, bytes: usize) -> Result<(&mut Storage, Range<u32>), Refusal> {
-        let state = if self.memory.was_freed(address) { "has been freed" } else { "is in no buffer" };
+    fn locate(
+        &mut self,
+        address: u64,
+        bytes: usize,
+    ) -> Result<(&mut Storage, Range<u32>), Refusal> {
+        let state =
+            if self.memory.was_freed(address) { "has been freed" } else { "is in no buffer" };
         let region = self.memory.near_mut(address);
-        let region = region.ok_or_else(|| Refusal::Invalid(format!("the address {address:#x} {state}")))?;
+        let region =
+            region.ok_or_else(|| Refusal::Invalid(format!("the address {address:#x} {state}")))?;
         let start = address.wrapping_sub(region.start);
         if start.saturating_add(bytes as u64) > region.storage.bytes.into() {
             let (start, buffer) = (start as i64, region.describe());
-            return Err(Refusal::Invalid(format!("{bytes} bytes at offset {start} do not fit in {buffer}")));
+            return Err(Refusal::Invalid(format!(
+                "{bytes} bytes at offset {start} do not fit in {buffer}"
+            )));
         }
         Ok((&mut region.storage, start as u32..start as u32 + bytes as u32))
     }
@@ -179,7 +197,8 @@ impl Machine {
         self.write(to, bytes)?.copy_from_slice(&contents);
         if self.memory.near(to).is_some_and(|region| region.origin == Origin::Allocation) {
             let (target, range) = self.locate(to, bytes)?;
-            gaps.iter().for_each(|gap| target.mark(range.start + gap.start..range.start + gap.end, false));
+            gaps.iter()
+                .for_each(|gap| target.mark(range.start + gap.start..range.start + gap.end, false));
         }
         Ok(())
     }
@@ -214,7 +233,8 @@ impl Machine {
             let kernel = launch.kernel.name();
             let index = self.profiles.iter().position(|profile| profile.kernel == kernel);
             let index = index.unwrap_or_else(|| {
-                self.profiles.push(KernelProfile { kernel: kernel.into(), ..KernelProfile::default() });
+                self.profiles
+                    .push(KernelProfile { kernel: kernel.into(), ..KernelProfile::default() });
                 self.profiles.len() - 1
             });
             let profile = &mut self.profiles[index];

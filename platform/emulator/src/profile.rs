@@ -79,8 +79,16 @@ impl Counters {
     /// `skew` is how far into a sector the buffer starts.
     pub(crate) fn global(&mut self, access: &Access, offsets: &Row, mask: Mask, skew: u64) {
         let (requests, sectors, bytes) = match access.action {
-            Action::Load(_) => (&mut self.global_load_requests, &mut self.global_load_sectors, &mut self.global_load_bytes),
-            Action::Store(_) => (&mut self.global_store_requests, &mut self.global_store_sectors, &mut self.global_store_bytes),
+            Action::Load(_) => (
+                &mut self.global_load_requests,
+                &mut self.global_load_sectors,
+                &mut self.global_load_bytes,
+            ),
+            Action::Store(_) => (
+                &mut self.global_store_requests,
+                &mut self.global_store_sectors,
+                &mut self.global_store_bytes,
+            ),
             Action::Atomic(_) => {
                 self.global_atomics += u64::from(mask.count_ones());
                 self.atomic_collisions += repeats(offsets, mask);
@@ -167,7 +175,8 @@ impl Display for KernelProfile {
     /// A table with a row for each line.
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         let row = |name: String, c: &Counters| {
-            let of = |count: u64, among: u64| if among == 0 { "-".into() } else { count.to_string() };
+            let of =
+                |count: u64, among: u64| if among == 0 { "-".into() } else { count.to_string() };
             [
                 name,
                 of(c.global_bytes(), c.global_bytes()),
@@ -181,8 +190,20 @@ impl Display for KernelProfile {
             ]
         };
         let mut rows = vec![
-            ["", "global", "sectors per", "shared", "bank", "", "atomic", "", "divergent"].map(String::from),
-            ["line", "bytes", "request", "bytes", "conflicts", "atomics", "collisions", "branches", "branches"].map(String::from),
+            ["", "global", "sectors per", "shared", "bank", "", "atomic", "", "divergent"]
+                .map(String::from),
+            [
+                "line",
+                "bytes",
+                "request",
+                "bytes",
+                "conflicts",
+                "atomics",
+                "collisions",
+                "branches",
+                "branches",
+            ]
+            .map(String::from),
         ];
         for (line, counters) in &self.lines {
             let place = line.as_ref().map_or("elsewhere".into(), SourceLine::to_string);
@@ -195,7 +216,8 @@ impl Display for KernelProfile {
         let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or(0);
         for row in &rows {
             write!(f, "\n  {:<1$}", row[0], width(0))?;
-            (1..row.len()).try_for_each(|column| write!(f, "  {:>1$}", row[column], width(column)))?;
+            (1..row.len())
+                .try_for_each(|column| write!(f, "  {:>1$}", row[column], width(column)))?;
         }
         Ok(())
     }

@@ -25,10 +25,16 @@ pub enum Target<'a> {
 impl<'a> Target<'a> {
     /// The target, and its address.
     #[inline]
-    pub fn of(address: u64, context: &'a Context, block: &'a Common, stack: u32) -> Option<(Self, u64)> {
+    pub fn of(
+        address: u64,
+        context: &'a Context,
+        block: &'a Common,
+        stack: u32,
+    ) -> Option<(Self, u64)> {
         Some(match window(address) {
             SHARED_WINDOW => {
-                let array = address.wrapping_sub(SHARED_WINDOW + SHARED_SPACING / 2) / SHARED_SPACING;
+                let array =
+                    address.wrapping_sub(SHARED_WINDOW + SHARED_SPACING / 2) / SHARED_SPACING;
                 let storage = block.shared.get(array as usize)?;
                 (Self::Shared(storage), SHARED_WINDOW + shared_address(array as usize))
             }
@@ -37,7 +43,9 @@ impl<'a> Target<'a> {
             _ => {
                 let region = context.machine.memory.near(address)?;
                 match region.origin {
-                    _ if region.device.is_some_and(|owner| owner != context.module.device) => return None,
+                    _ if region.device.is_some_and(|owner| owner != context.module.device) => {
+                        return None;
+                    }
                     Origin::Constant(_) => (Self::Constant(region), region.start),
                     _ => (Self::Global(region), region.start),
                 }
@@ -69,8 +77,10 @@ impl Runner<'_, '_> {
     /// Serves the lanes one buffer at a time. Nearly always, they all want the same one.
     pub fn access(&mut self, access: &Access, mut pending: Mask) -> Result {
         let (context, (frame, stack)) = (self.context, self.path.frame.local);
-        let displacement = access.displacement.wrapping_add(if access.in_frame { frame.into() } else { 0 });
-        let watched = context.machine.options.check || context.machine.options.profile || access.strong;
+        let displacement =
+            access.displacement.wrapping_add(if access.in_frame { frame.into() } else { 0 });
+        let watched =
+            context.machine.options.check || context.machine.options.profile || access.strong;
         let line = if watched { self.path.line(context) } else { LineId::NONE };
         let mut changed_memory = false;
         self.meter.steps += u64::from(pending.count_ones());
@@ -79,9 +89,12 @@ impl Runner<'_, '_> {
             let lane = first(pending);
             let address = registers.get(access.base, lane).wrapping_add(displacement);
             let usable = |(target, _): &(Target, u64)| {
-                target.bytes() >= access.bytes && (matches!(access.action, Action::Load(_)) || !target.is_read_only())
+                target.bytes() >= access.bytes
+                    && (matches!(access.action, Action::Load(_)) || !target.is_read_only())
             };
-            let Some((target, start)) = Target::of(address, context, self.block, stack).filter(usable) else {
+            let Some((target, start)) =
+                Target::of(address, context, self.block, stack).filter(usable)
+            else {
                 return Err(self.bad_access(access, lane, address));
             };
 
@@ -92,7 +105,9 @@ impl Runner<'_, '_> {
             let offsets = Row(std::array::from_fn(|lane| lo[lane].wrapping_sub(origin_lo)));
             let mask = pending
                 & select(|lane| {
-                    let inside = (hi[lane] == origin_hi.wrapping_add((lo[lane] < origin_lo).into())) & (offsets.0[lane] <= last);
+                    let inside = (hi[lane]
+                        == origin_hi.wrapping_add((lo[lane] < origin_lo).into()))
+                        & (offsets.0[lane] <= last);
                     inside & (offsets.0[lane].wrapping_add(start as u32) & (access.bytes - 1) == 0)
                 });
             if mask >> lane & 1 == 0 {
@@ -117,10 +132,18 @@ impl Runner<'_, '_> {
                 fences: &context.fences,
                 line,
             };
-            let mut transfer = Transfer { access, offsets: &offsets, registers, changed_memory: false };
-            let outcome = transfer.run(target, mask, &self.warp.local, context.machine.options.check.then_some(observer));
+            let mut transfer =
+                Transfer { access, offsets: &offsets, registers, changed_memory: false };
+            let outcome = transfer.run(
+                target,
+                mask,
+                &self.warp.local,
+                context.machine.options.check.then_some(observer),
+            );
             changed_memory |= transfer.changed_memory;
-            outcome.map_err(|(lane, finding)| self.finding(access, lane, target, offsets.0[lane], finding))?;
+            outcome.map_err(|(lane, finding)| {
+                self.finding(access, lane, target, offsets.0[lane], finding)
+            })?;
         }
         if access.strong {
             self.path.spin.poll(line, changed_memory);
@@ -148,7 +171,9 @@ impl Runner<'_, '_> {
             };
             let width = i64::from(texture.width);
             let offset = match texture.rows {
-                Some((height, pitch)) => 4 * x.clamp(0, width - 1) + i64::from(pitch) * y.clamp(0, i64::from(height) - 1),
+                Some((height, pitch)) => {
+                    4 * x.clamp(0, width - 1) + i64::from(pitch) * y.clamp(0, i64::from(height) - 1)
+                }
                 None if (0..width).contains(&x) => 4 * x,
                 None => continue,
             };
@@ -161,8 +186,10 @@ impl Runner<'_, '_> {
 
     /// Reads one byte for one lane, unchecked but for its address.
     pub fn peek(&self, lane: usize, address: u64) -> Option<u8> {
-        let (target, start) = Target::of(address, self.context, self.block, self.path.frame.local.1)?;
-        let offset = address.checked_sub(start).filter(|&offset| offset < target.bytes().into())? as usize;
+        let (target, start) =
+            Target::of(address, self.context, self.block, self.path.frame.local.1)?;
+        let offset =
+            address.checked_sub(start).filter(|&offset| offset < target.bytes().into())? as usize;
         let word = match target.storage() {
             Some(storage) => &storage.words()[offset / 4],
             None => &self.warp.local[offset / 4 * WARP_SIZE + lane],

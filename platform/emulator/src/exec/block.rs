@@ -64,7 +64,8 @@ impl Block {
             _ if used.contains(&array) => bytes,
             _ => 0,
         };
-        let shared = context.module.shared.iter().enumerate().map(size).map(Storage::small).collect();
+        let shared =
+            context.module.shared.iter().enumerate().map(size).map(Storage::small).collect();
         let warps = (0..context.thread_indices.len()).map(Warp::new).collect();
         Self { common: Common { shared, ..Common::default() }, warps }
     }
@@ -101,7 +102,8 @@ impl Block {
             self.pass_barrier(context)?;
             return Ok(Progress::Moving);
         }
-        let able = || self.paths().map(|(_, path)| path).filter(|path| path.state == State::Yielded);
+        let able =
+            || self.paths().map(|(_, path)| path).filter(|path| path.state == State::Yielded);
         if able().next().is_none() {
             Err(self.deadlock(context))
         } else if self.common.news || !able().all(|path| path.spin.is_waiting()) {
@@ -116,13 +118,19 @@ impl Block {
     fn pass_barrier(&mut self, context: &Context) -> Result {
         if context.machine.options.check {
             self.check_barrier(context)?;
-            self.common.order.sync(&mut Vec::from_iter(self.warps.iter_mut().map(|warp| &mut warp.order)));
+            self.common
+                .order
+                .sync(&mut Vec::from_iter(self.warps.iter_mut().map(|warp| &mut warp.order)));
         }
         let count = self.warps.iter().flat_map(|warp| &warp.paths).map(|path| path.votes).sum();
         for warp in &mut self.warps {
             for path in &mut warp.paths {
                 if let Op::Barrier(Some(tally)) = context.module.code[path.pc] {
-                    path.registers(context, &mut warp.rows).set_row(tally.count.lo, &Row::splat(count), path.mask);
+                    path.registers(context, &mut warp.rows).set_row(
+                        tally.count.lo,
+                        &Row::splat(count),
+                        path.mask,
+                    );
                 }
                 (path.pc, path.state, path.votes) = (path.pc + 1, State::Ready, 0);
             }
@@ -133,11 +141,18 @@ impl Block {
     /// A GPU lets a barrier pass when the other threads have left or are at another, but it is a bug.
     fn check_barrier(&self, context: &Context) -> Result {
         let Some((warp, path)) = self.paths().next() else { return Ok(()) };
-        let other = if let Some((warp, other)) = self.paths().find(|(_, other)| !other.is_level_with(path)) {
+        let other = if let Some((warp, other)) =
+            self.paths().find(|(_, other)| !other.is_level_with(path))
+        {
             self.site(context, warp, other, "waits at a different one")
         } else if let Some(warp) = self.warps.iter().find(|warp| warp.exited != 0) {
             let thread = warp.index * WARP_SIZE + first(warp.exited);
-            context.site(self.index(), thread, LineId::NONE, "has finished without reaching it".into())
+            context.site(
+                self.index(),
+                thread,
+                LineId::NONE,
+                "has finished without reaching it".into(),
+            )
         } else {
             return Ok(());
         };

@@ -39,7 +39,10 @@ impl Runner<'_, '_> {
             };
         };
         let is_kernel = self.context.module.kernels.iter().any(|kernel| kernel.function == index);
-        if is_kernel || !fits(&function.parameters, &call.arguments) || !fits(&function.results, &call.results) {
+        if is_kernel
+            || !fits(&function.parameters, &call.arguments)
+            || !fits(&function.results, &call.results)
+        {
             let action = format!("called `{}` as a function of another type", function.name);
             return Err(self.fault(FaultKind::BadAddress, lane, action));
         }
@@ -72,7 +75,8 @@ impl Runner<'_, '_> {
                 let source = local_word(from, source.start + offset);
                 let target = local_word(to, target.start + offset);
                 for lane in lanes(self.path.mask) {
-                    *self.warp.local[target + lane].get_mut() = *self.warp.local[source + lane].get_mut();
+                    *self.warp.local[target + lane].get_mut() =
+                        *self.warp.local[source + lane].get_mut();
                 }
             }
         }

@@ -35,7 +35,12 @@ impl Arrivals {
         let (mut values, mut flags) = (Row::default(), Row::default());
         for lane in lanes(mask) {
             let arguments = [operand[lane], control[lane]];
-            let (value, flag) = result(&Meeting { lane, members: self.members[lane], values: &self.values, arguments });
+            let (value, flag) = result(&Meeting {
+                lane,
+                members: self.members[lane],
+                values: &self.values,
+                arguments,
+            });
             (values.0[lane], flags.0[lane]) = (value, flag.into());
         }
         registers.set_row(collective.outputs[0].lo, &values, mask);
@@ -77,7 +82,12 @@ impl Runner<'_, '_> {
         let mut arrivals = Arrivals::default();
         for path in &self.warp.paths {
             if let Some(collective) = awaited(path) {
-                arrivals.add(collective, &path.registers(context, &mut self.warp.rows), path.mask, self.warp.live);
+                arrivals.add(
+                    collective,
+                    &path.registers(context, &mut self.warp.rows),
+                    path.mask,
+                    self.warp.live,
+                );
             }
         }
         let complete = arrivals.complete();
@@ -87,7 +97,11 @@ impl Runner<'_, '_> {
         for mut path in std::mem::take(&mut self.warp.paths) {
             let mask = path.mask & complete;
             if let Some(collective) = awaited(&path).filter(|_| mask != 0) {
-                arrivals.deliver(collective, &mut path.registers(context, &mut self.warp.rows), mask);
+                arrivals.deliver(
+                    collective,
+                    &mut path.registers(context, &mut self.warp.rows),
+                    mask,
+                );
                 self.order_memory(collective, &arrivals, mask);
                 self.warp.park(Path { mask, pc: path.pc + 1, state: State::Ready, ..path.clone() });
                 path.mask &= !mask;

@@ -20,7 +20,8 @@ const STEPS_BEFORE_HELP: u64 = 100_000;
 /// The rounds of waiting after which a block is taken to need one that is not running.
 const PATIENCE: u32 = 1000;
 
-static CORES: LazyLock<usize> = LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
+static CORES: LazyLock<usize> =
+    LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
 
 struct Queue {
     next: AtomicU64,
@@ -63,7 +64,9 @@ pub fn run(context: &Context) -> (Option<Box<Fault>>, u64, Vec<Counters>) {
                 }
             });
             for helper in helpers.into_iter().flatten() {
-                lead.take_over(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+                lead.take_over(
+                    helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+                );
             }
         });
     }
@@ -143,7 +146,10 @@ impl<'a> Worker<'a> {
                 self.running.push_front(block);
                 (waited, stuck) = (0, 0);
             } else if all_stuck {
-                return self.running.front().map_or(Ok(()), |block| Err(block.deadlock(self.context)));
+                return self
+                    .running
+                    .front()
+                    .map_or(Ok(()), |block| Err(block.deadlock(self.context)));
             }
             let Some(mut block) = self.running.pop_front() else { return Ok(()) };
             let progress = block.round(self.context, &mut self.meter)?;

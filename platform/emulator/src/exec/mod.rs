@@ -58,7 +58,8 @@ pub fn run(machine: &Machine, launch: &Launch) -> Outcome {
     let (module, shape) = (&*launch.kernel.module, launch.shape);
     let mut parameters = Storage::small(launch.parameters.len() as u32);
     parameters.contents().copy_from_slice(&launch.parameters);
-    let mut thread_indices = vec![[Row::default(); 3]; (shape.threads() as usize).div_ceil(WARP_SIZE)];
+    let mut thread_indices =
+        vec![[Row::default(); 3]; (shape.threads() as usize).div_ceil(WARP_SIZE)];
     for thread in 0..shape.threads() as usize {
         let rows = thread_indices[thread / WARP_SIZE].iter_mut();
         for (row, index) in rows.zip(coordinates(thread as u64, shape.block)) {
@@ -66,7 +67,8 @@ pub fn run(machine: &Machine, launch: &Launch) -> Outcome {
         }
     }
     // One thread may fairly be asked to walk through all of memory.
-    let bytes: u64 = machine.memory.regions().iter().map(|region| u64::from(region.storage.bytes)).sum();
+    let bytes: u64 =
+        machine.memory.regions().iter().map(|region| u64::from(region.storage.bytes)).sum();
     let context = Context {
         machine,
         launch,

@@ -70,7 +70,9 @@ impl Printer<'_> {
     }
 
     fn number(&self, address: u64, bytes: u64) -> Result<u64> {
-        (0..bytes).try_fold(0, |all, i| Ok(all | u64::from(self.byte(address.wrapping_add(i))?) << (8 * i)))
+        (0..bytes).try_fold(0, |all, i| {
+            Ok(all | u64::from(self.byte(address.wrapping_add(i))?) << (8 * i))
+        })
     }
 
     fn argument(&mut self, bytes: u64) -> Result<u64> {
@@ -122,7 +124,9 @@ impl Printer<'_> {
         let text = match (self.eat(b"%cdiuxXpfs")?, precision) {
             (Some(b'%'), None) => "%".into(),
             (Some(b'c'), None) => vec![self.argument(4)? as u8],
-            (Some(b'd' | b'i'), None) => format!("{:0zeros$}", signed.value(self.argument(bytes)?)).into(),
+            (Some(b'd' | b'i'), None) => {
+                format!("{:0zeros$}", signed.value(self.argument(bytes)?)).into()
+            }
             (Some(b'u'), None) => format!("{:0zeros$}", self.argument(bytes)?).into(),
             (Some(b'x'), None) => format!("{:0zeros$x}", self.argument(bytes)?).into(),
             (Some(b'X'), None) => format!("{:0zeros$X}", self.argument(bytes)?).into(),
@@ -133,7 +137,8 @@ impl Printer<'_> {
             }
             (Some(b's'), _) => {
                 let start = self.argument(8)?;
-                let bytes = (0..precision.map_or(u64::MAX, |most| most as u64)).map(|i| self.byte(start.wrapping_add(i)));
+                let bytes = (0..precision.map_or(u64::MAX, |most| most as u64))
+                    .map(|i| self.byte(start.wrapping_add(i)));
                 bytes.take_while(|byte| !matches!(byte, Ok(0))).collect::<Result<Vec<u8>>>()?
             }
             _ => return Err(self.runner.unsupported("this `printf` conversion")),

@@ -74,38 +74,66 @@ impl Runner<'_, '_> {
     #[cold]
     pub fn bad_access(&self, access: &Access, lane: usize, address: u64) -> Box<Fault> {
         let (memory, deed) = (&self.context.machine.memory, deed(access));
-        let (kind, action) = match Target::of(address, self.context, self.block, self.path.frame.local.1) {
-            Some((target, start)) => {
-                let offset = address.wrapping_sub(start);
-                let action = deed_in(access, target, offset as i64);
-                if offset.saturating_add(access.bytes.into()) > target.bytes().into() {
-                    (FaultKind::OutOfBounds, action)
-                } else if !address.is_multiple_of(access.bytes.into()) {
-                    (FaultKind::Misaligned, action)
-                } else {
-                    (FaultKind::BadAddress, action + ", which is read-only")
+        let (kind, action) =
+            match Target::of(address, self.context, self.block, self.path.frame.local.1) {
+                Some((target, start)) => {
+                    let offset = address.wrapping_sub(start);
+                    let action = deed_in(access, target, offset as i64);
+                    if offset.saturating_add(access.bytes.into()) > target.bytes().into() {
+                        (FaultKind::OutOfBounds, action)
+                    } else if !address.is_multiple_of(access.bytes.into()) {
+                        (FaultKind::Misaligned, action)
+                    } else {
+                        (FaultKind::BadAddress, action + ", which is read-only")
+                    }
                 }
-            }
-            None if memory.was_freed(address) => (FaultKind::Freed, format!("{deed} of a buffer that has been freed")),
-            None => match memory.near(address).and_then(|region| region.device) {
-                Some(owner) => (FaultKind::BadAddress, format!("{deed} of a buffer on device {owner}")),
-                None => (FaultKind::BadAddress, format!("{deed} at {address:#x}, which is in no buffer")),
-            },
-        };
+                None if memory.was_freed(address) => {
+                    (FaultKind::Freed, format!("{deed} of a buffer that has been freed"))
+                }
+                None => match memory.near(address).and_then(|region| region.device) {
+                    Some(owner) => {
+                        (FaultKind::BadAddress, format!("{deed} of a buffer on device {owner}"))
+                    }
+                    None => (
+                        FaultKind::BadAddress,
+                        format!("{deed} at {address:#x}, which is in no buffer"),
+                    ),
+                },
+            };
         self.fault(kind, lane, action)
     }
 
     #[cold]
-    pub fn finding(&self, access: &Access, lane: usize, target: Target, offset: u32, finding: Finding) -> Box<Fault> {
+    pub fn finding(
+        &self,
+        access: &Access,
+        lane: usize,
+        target: Target,
+        offset: u32,
+        finding: Finding,
+    ) -> Box<Fault> {
         let action = deed_in(access, target, offset.into());
         let Finding::Race(other) = finding else {
-            return self.fault(FaultKind::Uninitialised, lane, action + ", where nothing has been written");
+            return self.fault(
+                FaultKind::Uninitialised,
+                lane,
+                action + ", where nothing has been written",
+            );
         };
-        let kind = if let Target::Shared(_) = target { FaultKind::SharedRace } else { FaultKind::GlobalRace };
+        let kind = if let Target::Shared(_) = target {
+            FaultKind::SharedRace
+        } else {
+            FaultKind::GlobalRace
+        };
         let (packing, verb) = (self.context.packing, verb(other.is_write(), other.is_strong()));
         let mut fault = self.fault(kind, lane, action);
         let action = format!("{verb} the same place, and nothing says which comes first");
-        fault.other = Some(self.context.site(packing.block(other), packing.thread(other), packing.line(other), action));
+        fault.other = Some(self.context.site(
+            packing.block(other),
+            packing.thread(other),
+            packing.line(other),
+            action,
+        ));
         fault
     }
 }

@@ -52,7 +52,8 @@ impl Spin {
         self.addresses_before = std::mem::take(&mut self.addresses);
         (self.polled, self.changed_memory, self.stuck) = (false, false, false);
         if self.laps >= LAPS_BEFORE_PROOF {
-            let words = lanes(mask).flat_map(|lane| frame.iter().map(move |row| row.0[lane].into()));
+            let words =
+                lanes(mask).flat_map(|lane| frame.iter().map(move |row| row.0[lane].into()));
             let registers = words.fold(0, mix);
             self.stuck = std::mem::replace(&mut self.registers_before, registers) == registers;
         }

@@ -84,7 +84,12 @@ impl Runner<'_, '_> {
             Op::Texture(fetch) => self.fetch(fetch)?,
             &Op::Fence(fence) if self.context.machine.options.check => {
                 let block = (self.block.index, &mut self.block.order);
-                self.context.fences.fence(fence, block, (self.warp.index, &mut self.warp.order), mask);
+                self.context.fences.fence(
+                    fence,
+                    block,
+                    (self.warp.index, &mut self.warp.order),
+                    mask,
+                );
             }
             // Atomics take locks, which already order the host's memory.
             Op::Fence(_) => {}
@@ -113,7 +118,9 @@ impl Runner<'_, '_> {
             Op::Call(call) => return self.call(call),
             Op::Return => return Ok(self.leave()),
             Op::Exit => return Ok(self.exit()),
-            Op::Trap => return Err(self.fault(FaultKind::Trap, first(mask), "stopped here".into())),
+            Op::Trap => {
+                return Err(self.fault(FaultKind::Trap, first(mask), "stopped here".into()));
+            }
             Op::Unsupported(what) => return Err(self.unsupported(what)),
         }
         Ok(Next::Step)
@@ -141,7 +148,11 @@ impl Runner<'_, '_> {
         loop {
             let lane = first(self.path.mask);
             let Some(pc) = target(lane) else {
-                return Err(self.fault(FaultKind::BadAddress, lane, "matched on an invalid value".into()));
+                return Err(self.fault(
+                    FaultKind::BadAddress,
+                    lane,
+                    "matched on an invalid value".into(),
+                ));
             };
             let alike = self.path.mask & select(|other| target(other) == Some(pc));
             if alike == self.path.mask {
@@ -196,7 +207,9 @@ impl Runner<'_, '_> {
             Special::BlockSize(axis) => Row::splat(shape.block[axis]),
             Special::GridSize(axis) => Row::splat(shape.grid[axis]),
             Special::Warp => Row::splat(self.warp.index as u32),
-            Special::Multiprocessor => Row::splat(self.block.index as u32 % limits::MULTIPROCESSORS),
+            Special::Multiprocessor => {
+                Row::splat(self.block.index as u32 % limits::MULTIPROCESSORS)
+            }
             Special::ActiveMask => Row::splat(mask),
             Special::DynamicSharedBytes => Row::splat(shape.dynamic_shared_bytes),
             Special::Frame(offset) => Row::splat(self.path.frame.local.0.wrapping_add(offset)),

@@ -51,7 +51,13 @@ impl<'a> Words<'a> {
 
 impl Transfer<'_> {
     #[inline]
-    pub fn run(&mut self, target: Target, mut pending: Mask, local: &[AtomicU32], observer: Option<Observer>) -> Result<(), (usize, Finding)> {
+    pub fn run(
+        &mut self,
+        target: Target,
+        mut pending: Mask,
+        local: &[AtomicU32],
+        observer: Option<Observer>,
+    ) -> Result<(), (usize, Finding)> {
         let (access, offsets) = (self.access, self.offsets);
         let Some(storage) = target.storage() else {
             self.perform(target, Words { all: local, interleaved: true }, pending);
@@ -82,17 +88,22 @@ impl Transfer<'_> {
         match &self.access.action {
             Action::Load(parts) => parts.iter().for_each(|part| self.load(part, words, mask)),
             Action::Store(parts) => parts.iter().for_each(|part| self.store(part, words, mask)),
-            Action::Atomic(atomic) => self.update(atomic, matches!(target, Target::Shared(_)), words, mask),
+            Action::Atomic(atomic) => {
+                self.update(atomic, matches!(target, Target::Shared(_)), words, mask)
+            }
         }
     }
 
     fn load(&mut self, part: &Part, words: Words, mask: Mask) {
         let (offsets, leader) = (&self.offsets.0, first(mask));
-        let read = |lane: usize| words.read(offsets[lane] + part.offset, lane, part.bytes, part.signed);
+        let read =
+            |lane: usize| words.read(offsets[lane] + part.offset, lane, part.bytes, part.signed);
         let mut values = Row::splat(read(leader));
         if words.interleaved || mask & select(|lane| offsets[lane] != offsets[leader]) != 0 {
             if part.bytes == 4 && !words.interleaved {
-                lanes(mask).for_each(|lane| values.0[lane] = words.at(offsets[lane] + part.offset, lane).load(Relaxed));
+                lanes(mask).for_each(|lane| {
+                    values.0[lane] = words.at(offsets[lane] + part.offset, lane).load(Relaxed)
+                });
             } else {
                 lanes(mask).for_each(|lane| values.0[lane] = read(lane));
             }
@@ -103,10 +114,13 @@ impl Transfer<'_> {
     fn store(&mut self, part: &Part, words: Words, mask: Mask) {
         let (offsets, values) = (&self.offsets.0, self.registers.row(part.row));
         if part.bytes == 4 && !self.access.strong {
-            lanes(mask).for_each(|lane| words.at(offsets[lane] + part.offset, lane).store(values[lane], Relaxed));
+            lanes(mask).for_each(|lane| {
+                words.at(offsets[lane] + part.offset, lane).store(values[lane], Relaxed)
+            });
         } else {
             for lane in lanes(mask) {
-                self.changed_memory |= words.write(offsets[lane] + part.offset, lane, part.bytes, values[lane]);
+                self.changed_memory |=
+                    words.write(offsets[lane] + part.offset, lane, part.bytes, values[lane]);
             }
         }
     }
@@ -120,7 +134,11 @@ impl Transfer<'_> {
             let upper = if wide { words.read(offset + 4, lane, 4, false) } else { 0 };
             let old = u64::from(upper) << 32 | u64::from(words.read(offset, lane, bytes, false));
             let [a, b] = atomic.inputs;
-            let new = update(old, self.registers.get(a, lane) & width, self.registers.get(b, lane) & width);
+            let new = update(
+                old,
+                self.registers.get(a, lane) & width,
+                self.registers.get(b, lane) & width,
+            );
             self.changed_memory |= words.write(offset, lane, bytes, new as u32);
             self.changed_memory |= wide && words.write(offset + 4, lane, 4, (new >> 32) as u32);
             self.registers.set(atomic.old, lane, old);

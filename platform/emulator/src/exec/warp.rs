@@ -28,7 +28,11 @@ impl Frame {
     /// The frame for a call from this one.
     pub fn above(self, index: usize, function: &Function) -> Self {
         let ((_, row), (_, byte)) = (self.rows, self.local);
-        Self { function: index, rows: (row, row + function.rows), local: (byte, byte + function.frame_bytes) }
+        Self {
+            function: index,
+            rows: (row, row + function.rows),
+            local: (byte, byte + function.frame_bytes),
+        }
     }
 }
 
@@ -125,8 +129,14 @@ impl Warp {
 
     /// Sets a path aside, with any others that are at the same place.
     pub fn park(&mut self, path: Path) {
-        match self.paths.iter_mut().find(|other| other.is_level_with(&path) && other.state == path.state) {
-            Some(other) => (other.mask, other.votes) = (other.mask | path.mask, other.votes + path.votes),
+        match self
+            .paths
+            .iter_mut()
+            .find(|other| other.is_level_with(&path) && other.state == path.state)
+        {
+            Some(other) => {
+                (other.mask, other.votes) = (other.mask | path.mask, other.votes + path.votes)
+            }
             None => self.paths.push(path),
         }
     }
@@ -139,10 +149,12 @@ impl Warp {
     /// Takes out the ready lanes that are furthest behind.
     fn pick(&mut self) -> Option<Path> {
         let ready = self.paths.iter().enumerate().filter(|(_, path)| path.state == State::Ready);
-        let (index, _) = ready.reduce(|best, next| if next.1.is_behind(best.1) { next } else { best })?;
+        let (index, _) =
+            ready.reduce(|best, next| if next.1.is_behind(best.1) { next } else { best })?;
         let mut path = self.paths.swap_remove(index);
         self.paths.retain(|other| {
-            let joins = matches!(other.state, State::Ready | State::Yielded) && other.is_level_with(&path);
+            let joins =
+                matches!(other.state, State::Ready | State::Yielded) && other.is_level_with(&path);
             path.mask |= if joins { other.mask } else { 0 };
             !joins
         });

@@ -46,13 +46,16 @@ fn formula(test: Test, ty: Type, invert: bool) -> Result<Formula> {
         Test::Less => for_floats!(ty, vector, move |a: T, b: T| (a < b) ^ invert),
         Test::AtMost => for_floats!(ty, vector, move |a: T, b: T| (a <= b) ^ invert),
         Test::Differ => for_floats!(ty, vector, move |a: T, b: T| (a < b) ^ (a > b) ^ invert),
-        Test::Unordered => for_floats!(ty, vector, move |a: T, b: T| (a.is_nan() | b.is_nan()) ^ invert),
+        Test::Unordered => {
+            for_floats!(ty, vector, move |a: T, b: T| (a.is_nan() | b.is_nan()) ^ invert)
+        }
     })
 }
 
 pub fn setp(d: &mut Decoder) -> Result {
     let (ty, flush) = (d.ty()?, d.flag("ftz"));
-    let (test, swap, invert) = d.modifier(|name| comparison(name, ty.is_float())).ok_or(Reject::Unsupported)?;
+    let (test, swap, invert) =
+        d.modifier(|name| comparison(name, ty.is_float())).ok_or(Reject::Unsupported)?;
     let combine = d.one_of(&["and", "or", "xor"]);
     let inputs = d.inputs(2 + usize::from(combine.is_some()))?;
     let mut pair = [widened(d, inputs[0], flush)?, widened(d, inputs[1], flush)?];

@@ -86,7 +86,13 @@ pub fn barrier(d: &mut Decoder) -> Result {
     let (sync, operands) = (d.flag("sync"), d.instruction.operands.len());
     if sync && d.flag("warp") {
         let (members, zero) = (d.input(0)?, Reg::ZERO);
-        let meeting = Collective { members, value: zero, arguments: [zero; 2], outputs: [Reg::SINK; 2], result: None };
+        let meeting = Collective {
+            members,
+            value: zero,
+            arguments: [zero; 2],
+            outputs: [Reg::SINK; 2],
+            result: None,
+        };
         d.code.emit(Op::Collective(Box::new(meeting)));
     } else if sync && operands == 1 {
         d.code.emit(Op::Barrier(None));

@@ -64,8 +64,10 @@ fn to_float(from: Type, to: Type, rounding: Rounding) -> Formula {
 }
 
 fn to_integer(from: Type, to: Type, rounding: Rounding) -> Formula {
-    let nan = if from == F64 || to.bytes() == 8 { to.value(1 << (to.bits() - 1)) as u64 } else { 0 };
-    let convert = move |a: f64| if a.is_nan() { nan } else { to.saturate(rounding.to_whole(a) as i128) };
+    let nan =
+        if from == F64 || to.bytes() == 8 { to.value(1 << (to.bits() - 1)) as u64 } else { 0 };
+    let convert =
+        move |a: f64| if a.is_nan() { nan } else { to.saturate(rounding.to_whole(a) as i128) };
     match (from, to, rounding) {
         (F32, S32, Rounding::Zero) => vector(|a: f32| i64::from(a as i32)),
         (F32, U32, Rounding::Zero) => vector(|a: f32| u64::from(a as u32)),
@@ -85,7 +87,9 @@ fn between_floats(from: Type, to: Type, rounding: Rounding, whole: Option<Roundi
             let value = format(from).value(a);
             match whole.map_or(value, |whole| whole.to_whole(value)) {
                 result if to == F64 => result.of([value]).to_bits(),
-                result if from == F64 && to == F32 && result.is_nan() => (result as f32).to_bits().into(),
+                result if from == F64 && to == F32 && result.is_nan() => {
+                    (result as f32).to_bits().into()
+                }
                 result => format(to).round(result, rounding),
             }
         }),

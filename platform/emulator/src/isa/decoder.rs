@@ -32,7 +32,8 @@ impl<'a, 'm, 'l, 'b> Decoder<'a, 'm, 'l, 'b> {
 
     /// Takes the first modifier that `read` makes sense of.
     pub fn modifier<T>(&mut self, read: impl Fn(&str) -> Option<T>) -> Option<T> {
-        let (index, value) = self.modifiers.iter().enumerate().find_map(|(i, m)| Some((i, read(m)?)))?;
+        let (index, value) =
+            self.modifiers.iter().enumerate().find_map(|(i, m)| Some((i, read(m)?)))?;
         self.modifiers.remove(index);
         Some(value)
     }

@@ -73,7 +73,11 @@ pub fn widened(d: &mut Decoder, mut input: Reg, flush: bool) -> Result<Reg> {
 pub fn flushed(ty: Type) -> Result<Formula> {
     Ok(match ty {
         Type::F16 => scalar(|a: u16| if a & 0x7C00 == 0 { a & 0x8000 } else { a }),
-        _ => for_floats!(ty, vector, |a: T| if a.abs() < T::MIN_POSITIVE { T::copysign(0.0, a) } else { a }),
+        _ => for_floats!(ty, vector, |a: T| if a.abs() < T::MIN_POSITIVE {
+            T::copysign(0.0, a)
+        } else {
+            a
+        }),
     })
 }
 

@@ -28,22 +28,34 @@ fn formula(d: &mut Decoder) -> Result<Formula> {
         "min" => for_integers!(ty, T::min),
         "max" => for_integers!(ty, T::max),
         "mul" if d.flag("lo") => for_widths!(ty, T::wrapping_mul),
-        "mad" if d.flag("lo") => for_widths!(ty, |a: T, b: T, c: T| a.wrapping_mul(b).wrapping_add(c)),
+        "mad" if d.flag("lo") => {
+            for_widths!(ty, |a: T, b: T, c: T| a.wrapping_mul(b).wrapping_add(c))
+        }
         "mul" if d.flag("hi") => scalar(move |a: u64, b: u64| high_half(ty, a, b)),
-        "mad" if d.flag("hi") => scalar(move |a: u64, b: u64, c: u64| high_half(ty, a, b).wrapping_add(c)),
+        "mad" if d.flag("hi") => {
+            scalar(move |a: u64, b: u64, c: u64| high_half(ty, a, b).wrapping_add(c))
+        }
         "mul" if d.flag("wide") => match ty {
             Type::U32 => vector(|a: u32, b: u32| u64::from(a) * u64::from(b)),
             Type::S32 => vector(|a: i32, b: i32| i64::from(a) * i64::from(b)),
             _ => scalar(move |a: u64, b: u64| product(ty, a, b) as u64),
         },
         "mad" if d.flag("wide") => match ty {
-            Type::U32 => vector(|a: u32, b: u32, c: u64| c.wrapping_add(u64::from(a) * u64::from(b))),
+            Type::U32 => {
+                vector(|a: u32, b: u32, c: u64| c.wrapping_add(u64::from(a) * u64::from(b)))
+            }
             _ => scalar(move |a: u64, b: u64, c: u64| c.wrapping_add(product(ty, a, b) as u64)),
         },
         // Dividing by zero does not trap. Rust checks for it before it gets here.
-        "div" => scalar(move |a: u64, b: u64| ty.value(a).checked_div(ty.value(b)).unwrap_or(-1) as u64),
-        "rem" => scalar(move |a: u64, b: u64| ty.value(a).checked_rem(ty.value(b)).unwrap_or(-1) as u64),
-        "sad" => scalar(move |a: u64, b: u64, c: u64| c.wrapping_add(ty.value(a).abs_diff(ty.value(b)) as u64)),
+        "div" => {
+            scalar(move |a: u64, b: u64| ty.value(a).checked_div(ty.value(b)).unwrap_or(-1) as u64)
+        }
+        "rem" => {
+            scalar(move |a: u64, b: u64| ty.value(a).checked_rem(ty.value(b)).unwrap_or(-1) as u64)
+        }
+        "sad" => scalar(move |a: u64, b: u64, c: u64| {
+            c.wrapping_add(ty.value(a).abs_diff(ty.value(b)) as u64)
+        }),
         "dp4a" => {
             let second = d.ty()?;
             let byte = |ty: Type, word: u32, index: u32| match (word >> (8 * index)) as u8 {
@@ -129,7 +141,8 @@ fn with_carry(d: &mut Decoder, carry_out: bool) -> Result {
         "add" | "addc" | "sub" | "subc" => d.inputs(2)?,
         "mad" | "madc" => {
             let high = d.one_of(&["hi", "lo"]) == Some("hi");
-            let half = move |a: u64, b: u64| if high { high_half(ty, a, b) } else { a.wrapping_mul(b) };
+            let half =
+                move |a: u64, b: u64| if high { high_half(ty, a, b) } else { a.wrapping_mul(b) };
             let inputs = d.inputs(3)?;
             vec![d.derive(scalar(half), &inputs[..2]), inputs[2]]
         }
@@ -139,7 +152,8 @@ fn with_carry(d: &mut Decoder, carry_out: bool) -> Result {
     let inputs = [terms[0], terms[1], if d.name.ends_with('c') { carry } else { Reg::ZERO }];
     let sign = if d.name.starts_with("sub") { -1 } else { 1 };
     let unsigned = if ty.bytes() == 8 { Type::U64 } else { Type::U32 };
-    let exact = move |a, b, carry: bool| unsigned.value(a) + sign * (unsigned.value(b) + i128::from(carry));
+    let exact =
+        move |a, b, carry: bool| unsigned.value(a) + sign * (unsigned.value(b) + i128::from(carry));
     let sum = d.derive(scalar(move |a: u64, b: u64, c: bool| exact(a, b, c) as u64), &inputs);
     if carry_out {
         let overflows = move |a: u64, b: u64, c: bool| exact(a, b, c) >> ty.bits() != 0;

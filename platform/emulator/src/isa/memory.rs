@@ -30,20 +30,25 @@ pub fn access(d: &mut Decoder) -> Result {
     let count = d.one_of(&["v2", "v4"]).map_or(1, |vector| if vector == "v2" { 2 } else { 4 });
     // Hints about caching change no result.
     while d.one_of(&["weak", "nc", "ca", "cg", "cs", "lu", "cv", "wb", "wt"]).is_some() {}
-    while d.modifier(|hint| (hint.contains("::") && hint.starts_with('L')).then_some(())).is_some() {}
+    while d.modifier(|hint| (hint.contains("::") && hint.starts_with('L')).then_some(())).is_some()
+    {
+    }
 
     let address = usize::from(!matches!(d.name, "st" | "red"));
     let mut widen = Vec::new();
     let action = match d.name {
         "atom" | "red" if count == 1 => Action::Atomic(atomic(d, address)?),
         "atom" | "red" => return Err(Reject::Unsupported),
-        _ if d.list(1 - address)?.len() != count => return invalid(format!("expected {count} values")),
+        _ if d.list(1 - address)?.len() != count => {
+            return invalid(format!("expected {count} values"));
+        }
         "st" => {
             let values: Result<Vec<Reg>> = d.list(1)?.iter().map(|value| d.source(value)).collect();
             Action::Store(parts(ty, &values?))
         }
         _ => {
-            let values = d.list(0)?.iter().map(|value| d.destination(value)).collect::<Result<Vec<_>>>()?;
+            let values =
+                d.list(0)?.iter().map(|value| d.destination(value)).collect::<Result<Vec<_>>>()?;
             widen.extend(values.iter().filter(|value| ty.bytes() < 8 && value.hi != RowId::SINK));
             Action::Load(parts(ty, &values))
         }
@@ -73,21 +78,30 @@ fn parts(ty: Type, values: &[Reg]) -> Vec<Part> {
     for (index, value) in (0..).zip(values) {
         let (offset, bytes, signed) = (index * ty.bytes(), ty.bytes().min(4), ty.is_signed());
         parts.push(Part { offset, bytes, signed, row: value.lo });
-        parts.extend((ty.bytes() == 8).then_some(Part { offset: offset + 4, bytes, signed, row: value.hi }));
+        parts.extend((ty.bytes() == 8).then_some(Part {
+            offset: offset + 4,
+            bytes,
+            signed,
+            row: value.hi,
+        }));
     }
     parts
 }
 
 /// An address operand as a register, a displacement, and whether it is relative to the frame.
 fn locate(d: &mut Decoder, index: usize, space: Option<Space>) -> Result<(Reg, u64, bool)> {
-    let Operand::Address(address) = d.operand(index)? else { return invalid("expected an address") };
+    let Operand::Address(address) = d.operand(index)? else {
+        return invalid("expected an address");
+    };
     let [address] = &address[..] else { return invalid("expected one address") };
     let window = space.map_or(0, window_of);
     let &Operand::Name(name, offset) = address else {
         return Ok((d.source(address)?, window, false));
     };
     let (window, base, in_frame) = match d.symbol(address)? {
-        Symbol::Frame { offset, .. } => (window_of(Space::Local) + u64::from(offset), Reg::ZERO, true),
+        Symbol::Frame { offset, .. } => {
+            (window_of(Space::Local) + u64::from(offset), Reg::ZERO, true)
+        }
         symbol => {
             let window = match symbol {
                 Symbol::Shared(_) => window_of(Space::Shared),
@@ -149,7 +163,8 @@ pub fn tex(d: &mut Decoder) -> Result {
     }
     d.finish()?;
     let Operand::Address(address) = d.operand(1)? else { return invalid("expected a texture") };
-    let ([texture, Operand::List(position)], [red, others @ ..]) = (&address[..], d.list(0)?) else {
+    let ([texture, Operand::List(position)], [red, others @ ..]) = (&address[..], d.list(0)?)
+    else {
         return Err(Reject::Unsupported);
     };
     let mut axes = Vec::new();
@@ -167,8 +182,23 @@ pub fn tex(d: &mut Decoder) -> Result {
     };
     let (texture, output, address) = (d.source(texture)?, d.destination(red)?, d.code.temporary());
     let action = Action::Load(parts(texel, &[output]));
-    let load = Access { base: address, displacement: 0, in_frame: false, bytes: 4, element_bytes: 4, strong: false, action };
-    d.code.emit(Op::Texture(Box::new(TextureFetch { texture, x, y, address, output: output.lo, load })));
+    let load = Access {
+        base: address,
+        displacement: 0,
+        in_frame: false,
+        bytes: 4,
+        element_bytes: 4,
+        strong: false,
+        action,
+    };
+    d.code.emit(Op::Texture(Box::new(TextureFetch {
+        texture,
+        x,
+        y,
+        address,
+        output: output.lo,
+        load,
+    })));
     for channel in others {
         let channel = d.destination(channel)?;
         d.copy(channel, Reg::ZERO);

@@ -89,7 +89,11 @@ fn dispatch(d: &mut Decoder) -> Result {
 }
 
 /// Emits the ops of one instruction. One that the emulator lacks becomes an op that says so.
-pub fn decode<'a>(builder: &mut Builder<'a, '_, '_>, instruction: &'a Instruction<'a>, line: u32) -> std::result::Result<(), PtxError> {
+pub fn decode<'a>(
+    builder: &mut Builder<'a, '_, '_>,
+    instruction: &'a Instruction<'a>,
+    line: u32,
+) -> std::result::Result<(), PtxError> {
     let opcode = instruction.opcode;
     let decoded = control::guarded(&mut Decoder::new(builder, instruction), |d| {
         match dispatch(d).and_then(|()| d.finish()) {

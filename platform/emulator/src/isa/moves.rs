@@ -21,7 +21,9 @@ pub fn mov(d: &mut Decoder) -> Result {
             let place = move |part: u32, index: u32| {
                 u64::from(part & u32::MAX >> (32 - width)).unbounded_shl(index * width)
             };
-            let pack = move |a: u32, b: u32, c: u32, e: u32| place(a, 0) | place(b, 1) | place(c, 2) | place(e, 3);
+            let pack = move |a: u32, b: u32, c: u32, e: u32| {
+                place(a, 0) | place(b, 1) | place(c, 2) | place(e, 3)
+            };
             d.compute(output, vector(pack), &parts);
         }
         (parts @ ([_, _] | [_, _, _, _]), [input]) => unpack(d, parts, input, bits)?,
@@ -30,7 +32,12 @@ pub fn mov(d: &mut Decoder) -> Result {
     Ok(())
 }
 
-fn unpack<'a>(d: &mut Decoder<'a, '_, '_, '_>, parts: &[Operand<'a>], whole: &Operand<'a>, bits: u32) -> Result {
+fn unpack<'a>(
+    d: &mut Decoder<'a, '_, '_, '_>,
+    parts: &[Operand<'a>],
+    whole: &Operand<'a>,
+    bits: u32,
+) -> Result {
     let whole = d.source(whole)?;
     for (index, part) in parts.iter().enumerate() {
         let (output, shift) = (d.destination(part)?, bits as usize / parts.len() * index);
@@ -53,8 +60,12 @@ pub fn address_space(d: &mut Decoder) -> Result {
     let start = window_of(space.ok_or(Reject::Unsupported)?);
     if d.name == "isspacep" {
         return d.apply(match space {
-            Some(Space::Global) => vector(|a: u64| !(SHARED_WINDOW..FIRST_BUFFER).contains(&window(a))),
-            Some(Space::Const) => vector(|a: u64| (CONSTANT_WINDOW..FIRST_BUFFER).contains(&window(a))),
+            Some(Space::Global) => {
+                vector(|a: u64| !(SHARED_WINDOW..FIRST_BUFFER).contains(&window(a)))
+            }
+            Some(Space::Const) => {
+                vector(|a: u64| (CONSTANT_WINDOW..FIRST_BUFFER).contains(&window(a)))
+            }
             _ => vector(move |a: u64| window(a) == start),
         });
     }

@@ -17,13 +17,17 @@ pub fn collective(d: &mut Decoder) -> Result {
         ("shfl", Some("up"), true) => |m| shuffle(m, |lane, by, _| lane - by, i32::ge),
         ("shfl", Some("down"), true) => |m| shuffle(m, |lane, by, _| lane + by, i32::le),
         ("shfl", Some("bfly"), true) => |m| shuffle(m, |lane, by, _| lane ^ by, i32::le),
-        ("shfl", Some("idx"), true) => |m| shuffle(m, |lane, at, fixed| lane & fixed | at & !fixed, i32::le),
+        ("shfl", Some("idx"), true) => {
+            |m| shuffle(m, |lane, at, fixed| lane & fixed | at & !fixed, i32::le)
+        }
         ("vote", Some("ballot"), true) => |m| (ballot(m), false),
         ("vote", Some("all"), true) => |m| ((ballot(m) == m.members).into(), false),
         ("vote", Some("any"), true) => |m| ((ballot(m) != 0).into(), false),
         ("vote", Some("uni"), true) => |m| ([0, m.members].contains(&ballot(m)).into(), false),
         ("match", Some("any"), true) => |m| (alike(m), false),
-        ("match", Some("all"), true) => |m| if alike(m) == m.members { (m.members, true) } else { (0, false) },
+        ("match", Some("all"), true) => {
+            |m| if alike(m) == m.members { (m.members, true) } else { (0, false) }
+        }
         _ => return Err(Reject::Unsupported),
     };
     d.finish()?;
@@ -37,14 +41,19 @@ pub fn collective(d: &mut Decoder) -> Result {
         "shfl" => ([d.input(2)?, d.input(3)?], d.input(4)?),
         _ => ([Reg::ZERO; 2], d.input(2)?),
     };
-    let meeting = Collective { members, value, arguments, outputs: d.destinations()?, result: Some(result) };
+    let meeting =
+        Collective { members, value, arguments, outputs: d.destinations()?, result: Some(result) };
     d.code.emit(Op::Collective(Box::new(meeting)));
     Ok(())
 }
 
 /// `source` finds a lane from this one, the operand, and the lane bits that a segment holds fixed.
 #[inline(always)]
-fn shuffle(m: &Meeting, source: fn(i32, i32, i32) -> i32, within: fn(&i32, &i32) -> bool) -> (u32, bool) {
+fn shuffle(
+    m: &Meeting,
+    source: fn(i32, i32, i32) -> i32,
+    within: fn(&i32, &i32) -> bool,
+) -> (u32, bool) {
     let [operand, control] = m.arguments.map(|argument| argument as i32);
     let (lane, fixed) = (m.lane as i32, control >> 8 & 31);
     let source = source(lane, operand & 31, fixed);

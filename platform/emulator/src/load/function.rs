@@ -11,13 +11,22 @@ use std::ops::Range;
 
 #[derive(Clone, Copy)]
 pub enum Symbol<'a> {
-    Register { row: u32, wide: bool },
+    Register {
+        row: u32,
+        wide: bool,
+    },
     /// `%r<9>`. Its members get rows when they are first used.
-    Registers { count: u64, wide: bool },
+    Registers {
+        count: u64,
+        wide: bool,
+    },
     Global(u64),
     Shared(usize),
     /// A `.local` or `.param` variable in the frame.
-    Frame { offset: u32, bytes: u32 },
+    Frame {
+        offset: u32,
+        bytes: u32,
+    },
     KernelParameter(u32),
     Function(usize),
     Label(Pc),
@@ -40,7 +49,10 @@ pub struct Builder<'a, 'm, 'l> {
     line: LineId,
 }
 
-pub(super) fn decode<'a>(linker: &mut Linker<'a, '_>, source: &'a ptx::Function<'a>) -> Result<(Function, Uses), PtxError> {
+pub(super) fn decode<'a>(
+    linker: &mut Linker<'a, '_>,
+    source: &'a ptx::Function<'a>,
+) -> Result<(Function, Uses), PtxError> {
     let entry = Some(linker.module.code.len());
     let mut builder = Builder {
         linker,

@@ -130,22 +130,35 @@ impl<'a> Linker<'a, '_> {
         kernels.into_iter().try_for_each(|(index, kernel)| self.add_kernel(index, kernel, &uses))
     }
 
-    fn add_kernel(&mut self, function: usize, source: &ptx::Function, uses: &[Uses]) -> Result<(), PtxError> {
+    fn add_kernel(
+        &mut self,
+        function: usize,
+        source: &ptx::Function,
+        uses: &[Uses],
+    ) -> Result<(), PtxError> {
         let (mut seen, mut pending) = (HashSet::from([function]), vec![function]);
         let mut shared = Vec::new();
         while let Some(next) = pending.pop() {
             pending.extend(uses[next].functions.iter().filter(|&&callee| seen.insert(callee)));
             shared.extend(&uses[next].shared);
         }
-        let shared: Vec<usize> = (1..self.module.shared.len()).filter(|a| shared.contains(a)).collect();
+        let shared: Vec<usize> =
+            (1..self.module.shared.len()).filter(|a| shared.contains(a)).collect();
         let bytes: u64 = shared.iter().map(|&array| u64::from(self.module.shared[array])).sum();
         let (name, limit) = (source.name, limits::SHARED_BYTES_PER_BLOCK);
         if bytes > limit.into() {
-            let message = format!("`{name}` declares {bytes} bytes of shared memory; the limit is {limit}");
+            let message =
+                format!("`{name}` declares {bytes} bytes of shared memory; the limit is {limit}");
             return Err(PtxError::new(source.line, message));
         }
-        let max_threads = source.max_threads.unwrap_or(u64::MAX).min(limits::THREADS_PER_BLOCK.into()) as u32;
-        self.module.kernels.push(KernelInfo { function, shared, shared_bytes: bytes as u32, max_threads });
+        let max_threads =
+            source.max_threads.unwrap_or(u64::MAX).min(limits::THREADS_PER_BLOCK.into()) as u32;
+        self.module.kernels.push(KernelInfo {
+            function,
+            shared,
+            shared_bytes: bytes as u32,
+            max_threads,
+        });
         Ok(())
     }
 
@@ -155,7 +168,9 @@ impl<'a> Linker<'a, '_> {
         let refuse = |why| PtxError::new(variable.line, format!("`{name}` {why}"));
         let origin = match variable.space {
             Space::Global => Origin::Global(name.into()),
-            Space::Const if bytes > limits::CONSTANT_BYTES => return Err(refuse("does not fit in constant memory")),
+            Space::Const if bytes > limits::CONSTANT_BYTES => {
+                return Err(refuse("does not fit in constant memory"));
+            }
             Space::Const => Origin::Constant(name.into()),
             Space::Shared if bytes == 0 => return Ok(Symbol::Shared(0)),
             Space::Shared if shared_address(self.module.shared.len()) > u32::MAX.into() => {
@@ -175,7 +190,8 @@ impl<'a> Linker<'a, '_> {
     }
 
     fn initialise(&mut self, variable: &Variable, symbol: Symbol) -> Result<(), PtxError> {
-        let invalid = || PtxError::new(variable.line, format!("`{}` has a bad initialiser", variable.name));
+        let invalid =
+            || PtxError::new(variable.line, format!("`{}` has a bad initialiser", variable.name));
         let mut bytes = Vec::new();
         for datum in &variable.initial {
             let value = match datum.value {

@@ -26,7 +26,9 @@ pub fn tokens(text: &str) -> Result<Vec<Token<'_>>, PtxError> {
         let (length, keep) = match rest.as_bytes() {
             [] => return Ok(tokens),
             [b'/', b'/', ..] => (rest.find('\n').unwrap_or(rest.len()), false),
-            [b'/', b'*', ..] => (rest[2..].find("*/").ok_or_else(|| unclosed("comment"))? + 4, false),
+            [b'/', b'*', ..] => {
+                (rest[2..].find("*/").ok_or_else(|| unclosed("comment"))? + 4, false)
+            }
             [b'"', ..] => match rest[1..].find(['"', '\n']) {
                 Some(end) if rest[1 + end..].starts_with('"') => (end + 2, true),
                 _ => return Err(unclosed("string")),
