@@ -38,6 +38,7 @@ pub fn count_shared(bytes: &[u8], bins: &[Atomic<u32>]) {
 /// shared memory, so a warp never queues, whatever the bytes are. Threads read 16 bytes at a time.
 #[kernel]
 pub fn count_tuned(bytes: &[u8], bins: &[Atomic<u32>]) {
+    thread::limit_registers::<32>();
     let mut counters = shared_array![Atomic<u32>; BINS * warp::SIZE];
     for i in thread::block_stride(counters.len()) {
         counters[i] = Atomic::new(0);
@@ -60,7 +61,7 @@ pub fn count_tuned(bytes: &[u8], bins: &[Atomic<u32>]) {
 
     for bin in thread::block_stride(BINS) {
         // Neighbouring threads start at different counters, again to keep to different banks.
-        let counter = |k| counters[bin * warp::SIZE + (bin + k) % warp::SIZE].load();
+        let counter = |k| counters[bin * warp::SIZE + (bin ^ k) % warp::SIZE].load();
         bins[bin].fetch_add((0..warp::SIZE).map(counter).sum());
     }
 }

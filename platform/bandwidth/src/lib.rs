@@ -8,12 +8,11 @@ use cust::context::CurrentContext;
 use cust::device::DeviceAttribute;
 use cust::error::CudaResult;
 use cust::memory::DeviceBuffer;
-use gpu_std::wide::Wide;
 use launch::launch;
 
 /// A stretch of device memory that holds zeros.
 pub struct Scratch {
-    zeros: DeviceBuffer<Wide<u32, 4>>,
+    zeros: DeviceBuffer<u128>,
     set_bits: DeviceBuffer<u32>,
 }
 

@@ -43,12 +43,6 @@ impl Text {
     #[inline(always)]
     fn push(&mut self, text: &str) {
         for byte in text.bytes() {
-            // Unrolled, this loop would set the register count of most kernels.
-            #[cfg(target_arch = "nvptx64")]
-            // SAFETY: it is a hint, not an instruction.
-            unsafe {
-                core::arch::asm!(r#".pragma "nounroll";"#, options(nomem, nostack))
-            };
             if let Some(slot) = self.bytes.get_mut(self.len) {
                 *slot = byte;
                 self.len += 1;

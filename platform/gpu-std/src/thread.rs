@@ -111,3 +111,13 @@ pub fn system_fence() {
 pub fn nanosleep(nanoseconds: u32) {
     nvvm!("nanosleep"(nanoseconds => u32))
 }
+
+/// Caps this kernel's registers per thread, which is what CUDA C's `__launch_bounds__` does. With
+/// 32 or fewer, a multiprocessor can hold all the threads that it has room for.
+///
+/// Call it once, at the top of the kernel itself.
+#[inline(always)]
+pub fn limit_registers<const COUNT: u32>() {
+    // SAFETY: it is a directive, which `ptx-builder` moves to the kernel's heading.
+    unsafe { on_gpu!(core::arch::asm!("\n.maxnreg {}", const COUNT, options(nomem, nostack))) }
+}

@@ -5,6 +5,9 @@ use crate::memory::Global;
 use core::ptr::slice_from_raw_parts_mut;
 
 /// `N` values that together are 16 bytes, like CUDA C's `float4`.
+///
+/// Take the values out and put them in: `Wide(from[i].0.map(f))`. LLVM turns a bare
+/// `to[i] = from[i]` into two 8-byte moves; an array of `u128` copies in one.
 #[repr(C, align(16))]
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Wide<T, const N: usize>(pub [T; N]);
@@ -14,9 +17,6 @@ unsafe impl<T: Plain, const N: usize> Plain for Wide<T, N> {}
 #[cfg(not(target_arch = "nvptx64"))]
 // SAFETY: plain data holds no host pointer.
 unsafe impl<T: Plain, const N: usize> crate::DeviceCopy for Wide<T, N> {}
-#[cfg(not(target_arch = "nvptx64"))]
-// SAFETY: every bit pattern is valid, so zero is.
-unsafe impl<T: Plain, const N: usize> crate::Zeroable for Wide<T, N> {}
 
 /// An array that can be taken 16 bytes at a time.
 pub trait SplitWide<T>: Sized {

@@ -3,8 +3,8 @@
 use crate::{Error, Result};
 use std::collections::BTreeSet;
 
-/// Points each `.loc` at the kernel author's line, gathers shared arrays at the top, and drops
-/// comments and unused labels.
+/// Points each `.loc` at the kernel author's line, moves the directives that `gpu-std` writes in
+/// `asm!` to where PTX wants them, and drops comments and unused labels.
 pub(crate) fn tidy(verbose: &str, authors_files: &[String]) -> Result<String> {
     let mut files: Vec<String> = Vec::new();
     let mut shared = BTreeSet::new();
@@ -16,6 +16,14 @@ pub(crate) fn tidy(verbose: &str, authors_files: &[String]) -> Result<String> {
         match code.split_whitespace().collect::<Vec<_>>()[..] {
             [] | [".file", ..] => {}
             [".section", ..] => break,
+            // After a call of a `.noreturn` function NVIDIA's JIT drops the `exit`, and then keeps
+            // the registers of whatever code comes next alive through the call.
+            [".noreturn"] => {}
+            [".noreturn;"] => lines.push(";".to_owned()),
+            [".maxnreg", count] => {
+                let body = lines.iter().rposition(|line| line == "{").unwrap_or(0);
+                lines.insert(body, format!(".maxnreg {count}"));
+            }
             [label] if label.starts_with("$L__tmp") || label.starts_with("$L__func_") => {}
             [".shared", ..] | [".extern", ".shared", ..] => _ = shared.insert(code.trim()),
             [".extern", ".func", .., name] if name != "vprintf" => {

@@ -62,6 +62,9 @@ impl Toolchain {
         let mut rustc = self.for_kernels("rustc", file);
         // Only a linked output makes rustc merge in `core`. Verbose output has `tidy`'s input.
         rustc.args(["--crate-type=staticlib", "-Clto=fat", "--emit=asm,link,dep-info"]);
+        // The back end runs this pass too, but without the analysis that it needs to use what
+        // `gpu-std` says about a pointer anywhere but at the top of a kernel.
+        rustc.arg("-Cpasses=function(require<domtree>,infer-address-spaces)");
         rustc.args(["-Zverbose-asm", "-Awarnings", "--out-dir"]).arg(&scratch.0);
         run(rustc, Some((&crate_root(file)?, &scratch.0)))?;
 

@@ -66,6 +66,15 @@ fn streams(run: &Run) -> Result<()> {
     let mean = |values: &[f32], i: usize| values[i..i + 3].iter().sum::<f32>() / 3.0;
     let expected = common::memory::from_fn(n, |i| (mean(&host.a, i) + mean(&host.b, i)) / 2.0);
 
+    // No pipeline can beat its uploads, which all share one copy engine.
+    let mut whole = poisoned(n + OVERLAP)?;
+    let uploads = run.time(|| {
+        // SAFETY: `time` waits for the copies.
+        let mut upload = |array| unsafe { whole.async_copy_from(array, &launch::default_stream()) };
+        upload(&host.a[..]).and(upload(&host.b[..]))
+    })?;
+    run.baseline("uploads-alone", Row::unchecked().kernel(uploads));
+
     run.each_variant(|variant| {
         let chunks = split(n, |left| match variant {
             Variant::Tuned => (left / 3).max(1 << 18),
