@@ -53,7 +53,7 @@ pub fn memories(row: Texture1d, image: Texture2d, mut out: Global<[f32; 4]>) {
 
 #[kernel]
 pub fn print(value: f64) {
-    println!("{value} {value:.2e} {:?} 100%s {:>300}", Some(value as f32), "long");
+    gpu_std::println!("{value} {value:.2e} {:?} 100%s {:>300}", Some(value as f32), "long");
 }
 
 /// Every thread from the third on panics, in the way that `how` picks.
