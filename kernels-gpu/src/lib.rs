@@ -5,6 +5,8 @@
 gpu_std::include_ptx!();
 
 pub mod dot;
+pub mod heat;
+pub mod heat_tuned;
 pub mod hello;
 pub mod histogram;
 pub mod julia;

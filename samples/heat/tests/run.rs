@@ -1,0 +1,41 @@
+use heat::cpu;
+use kernels_gpu::heat::colour;
+use pictures::Rgba;
+
+#[test]
+fn the_cpu_gives_the_books_first_frame() {
+    assert_eq!(cpu::sources(1024).iter().filter(|&&source| source != 0.0).count(), 96_714);
+    assert_eq!(format!("{:.2}", cpu::total(&cpu::start(1024))), "131511.50");
+
+    let field = cpu::field_after(1024, 1);
+    assert_eq!(format!("{:.4}", cpu::total(&field)), "137277.4417");
+    assert!(field.iter().all(|heat| (0.0..=1.0).contains(heat)));
+    for (x, y, heat, [red, green, blue]) in [
+        (450, 450, "1.0000000", [255, 255, 255]),
+        (0, 1023, "1.0000000", [255, 255, 255]),
+        (301, 450, "0.9703059", [239, 255, 252]),
+        (300, 450, "0.8818761", [194, 255, 211]),
+        (100, 100, "0.2888307", [105, 0, 147]),
+        (200, 900, "0.4703058", [239, 0, 43]),
+    ] {
+        let cell = field[x + y * 1024];
+        assert_eq!(format!("{cell:.7}"), heat, "({x}, {y})");
+        assert_eq!(colour(cell), Rgba::new(red, green, blue), "({x}, {y})");
+    }
+    let drawn: Vec<Rgba> = field.iter().copied().map(colour).collect();
+    assert_eq!(common::check::pixels(&drawn, &cpu::picture(&field, 1024).pixels, 1024, 1), Ok(()));
+}
+
+#[test]
+fn the_colours_are_the_books() {
+    assert_eq!(
+        [0.0, 0.1, 0.25, 0.5, 0.75].map(|heat| colour(heat).channels()),
+        [
+            [0, 0, 0, 255],
+            [0, 20, 51, 255],
+            [63, 0, 127, 255],
+            [255, 0, 0, 255],
+            [191, 255, 127, 255]
+        ]
+    );
+}
