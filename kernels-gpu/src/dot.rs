@@ -10,6 +10,8 @@ pub fn dot(a: &[f32], b: &[f32], mut partial_sums: Global<f32>) {
     let mut cache = shared_array![f32; thread::MAX_PER_BLOCK];
     let (me, threads) = (thread::thread_idx_x(), thread::block_dim_x());
 
+    // One check here lets the compiler drop the bounds checks from the loop.
+    assert!(a.len() == b.len());
     let mut sum = 0.0;
     for i in thread::grid_stride(a.len()) {
         sum = a[i].mul_add(b[i], sum);
@@ -38,13 +40,8 @@ pub fn dot(a: &[f32], b: &[f32], mut partial_sums: Global<f32>) {
 /// Each thread reads 16 bytes at a time, the launch fills the whole GPU, and the sum is finished
 /// there too, in `total[0]`.
 #[kernel]
-pub fn dot_tuned(
-    a: &[f32],
-    b: &[f32],
-    partial_sums: Global<f32>,
-    blocks_done: &[Atomic<u32>],
-    total: Global<f32>,
-) {
+pub fn dot_tuned(a: &[f32], b: &[f32], mailboxes: &[Atomic<u64>], total: Global<f32>) {
+    assert!(a.len() == b.len());
     let (a, a_rest) = a.split_wide::<4>();
     let (b, b_rest) = b.split_wide::<4>();
 
@@ -56,5 +53,5 @@ pub fn dot_tuned(
     for i in thread::grid_stride(a_rest.len()) {
         sum += a_rest[i] * b_rest[i];
     }
-    sums::over_grid(sum, partial_sums, &blocks_done[0], total);
+    sums::over_grid(sum, mailboxes, total);
 }

@@ -35,13 +35,12 @@ impl Complex {
 }
 
 fn colour(mut z: Complex) -> Rgba {
-    for _ in 0..STEPS {
+    let mut steps = 0;
+    while steps < STEPS && z.is_near() {
         z = z.step();
-        if !z.is_near() {
-            return Rgba::BLACK;
-        }
+        steps += 1;
     }
-    Rgba::RED
+    if z.is_near() { Rgba::RED } else { Rgba::BLACK }
 }
 
 /// Each block, of one thread, colours one pixel. That leaves 31 lanes of every warp idle.

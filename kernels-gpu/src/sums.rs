@@ -27,35 +27,35 @@ pub fn over_block(value: f32) -> f32 {
     over_warp(if me < warps { warp_sums[me] } else { 0.0 })
 }
 
-/// Writes the sum over the whole launch to `total[0]`. The last block to finish adds up all the
-/// blocks' sums in a fixed order, which saves a second launch and gives the same bits every time.
+/// Writes the sum over the whole launch to `total[0]`. The last block collects the others' sums in
+/// a fixed order, which saves a second launch and gives the same bits every time.
 ///
-/// `partial_sums` has room for each block. `blocks_done` starts at zero, and is left at zero.
-pub fn over_grid(
-    value: f32,
-    mut partial_sums: Global<f32>,
-    blocks_done: &Atomic<u32>,
-    mut total: Global<f32>,
-) {
-    let (first, blocks) = (thread::thread_idx_x() == 0, thread::grid_dim_x());
-    let mut sum = over_block(value);
+/// `mailboxes` has one for each block. They start at zero, which means empty, and end that way.
+pub fn over_grid(value: f32, mailboxes: &[Atomic<u64>], mut total: Global<f32>) {
+    // A sum and the news that it is there travel in one word, so no fence is needed.
+    const FULL: u64 = 1 << 32;
+    let (first, last_block) = (thread::thread_idx_x() == 0, thread::grid_dim_x() - 1);
 
-    if blocks > 1 {
-        let mut last = false;
+    if thread::block_idx_x() < last_block {
+        let sum = over_block(value);
         if first {
-            partial_sums[thread::block_idx_x()] = sum;
-            // Whichever block sees this block counted also sees its sum.
-            thread::device_fence();
-            last = blocks_done.fetch_add(1) as usize == blocks - 1;
-            thread::device_fence();
+            mailboxes[thread::block_idx_x()].store(FULL | u64::from(sum.to_bits()));
         }
-        if !thread::sync_threads_or(last) {
-            return;
-        }
-        sum = over_block(thread::block_stride(blocks).map(|i| partial_sums[i]).sum());
+        return;
     }
+
+    // Waiting is safe: this block waits for others, and none of them waits for anything.
+    let mut sum = value;
+    for block in thread::block_stride(last_block) {
+        let mut mail = 0;
+        while mail == 0 {
+            mail = mailboxes[block].load();
+        }
+        mailboxes[block].store(0);
+        sum += f32::from_bits(mail as u32);
+    }
+    let sum = over_block(sum);
     if first {
         total[0] = sum;
-        blocks_done.store(0);
     }
 }

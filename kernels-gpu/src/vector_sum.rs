@@ -24,6 +24,8 @@ pub fn add_by_thread(a: &[f32], b: &[f32], mut c: Global<f32>) {
 /// launch shape covers any length. Later kernels write this loop as `thread::grid_stride(len)`.
 #[kernel]
 pub fn add_grid_stride(a: &[f32], b: &[f32], mut c: Global<f32>) {
+    // One check here lets the compiler drop the bounds checks from the loop.
+    assert!(a.len() == c.len() && b.len() == c.len());
     let mut i = thread::thread_idx_x() + thread::block_idx_x() * thread::block_dim_x();
     while i < c.len() {
         c[i] = a[i] + b[i];
@@ -35,6 +37,7 @@ pub fn add_grid_stride(a: &[f32], b: &[f32], mut c: Global<f32>) {
 /// times the bytes in flight.
 #[kernel]
 pub fn add_tuned(a: &[f32], b: &[f32], c: Global<f32>) {
+    assert!(a.len() == c.len() && b.len() == c.len());
     let (a, a_rest) = a.split_wide::<4>();
     let (b, b_rest) = b.split_wide::<4>();
     let (mut c, mut c_rest) = c.split_wide::<4>();

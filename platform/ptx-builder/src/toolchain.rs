@@ -29,6 +29,9 @@ const GPU_FLAGS: [&str; 9] = [
     "-Cllvm-args=-force-attribute=convergent",
 ];
 
+/// What is not inlined from `core` is mostly formatting. Small, it takes NVIDIA's JIT far less time.
+const CORE_FLAGS: [&str; 2] = ["-Copt-level=z", r#"--cfg=feature="optimize_for_size""#];
+
 /// The pinned rustc, with `core` and `gpu-std` built for the GPU.
 pub struct Toolchain {
     /// The installed toolchain.
@@ -45,7 +48,8 @@ impl Toolchain {
             .into_iter()
             .find_map(pinned_sysroot)
             .ok_or(Error::NoToolchain)?;
-        let recipe = format!("{RUST_VERSION}{GPU_FLAGS:?}{}", include_str!("core_patch.rs"));
+        let recipe =
+            format!("{RUST_VERSION}{GPU_FLAGS:?}{CORE_FLAGS:?}{}", include_str!("core_patch.rs"));
         let target = env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into());
         let sysroot = workspace_root()
             .join(target)
@@ -65,6 +69,8 @@ impl Toolchain {
         // The back end runs this pass too, but without the analysis that it needs to use what
         // `gpu-std` says about a pointer anywhere but at the top of a kernel.
         rustc.arg("-Cpasses=function(require<domtree>,infer-address-spaces)");
+        // Strength reduction trades one index for several 64-bit ones, which a GPU pays for.
+        rustc.arg("-Cllvm-args=-disable-lsr");
         rustc.args(["-Zverbose-asm", "-Awarnings", "--out-dir"]).arg(&scratch.0);
         run(rustc, Some((&crate_root(file)?, &scratch.0)))?;
 
@@ -99,7 +105,7 @@ impl Toolchain {
         };
         let core_src = self.installed.join(CORE_SRC);
         let mut core = library("core");
-        core.current_dir(&core_src);
+        core.current_dir(&core_src).args(CORE_FLAGS);
         for folder in [&core_src, &self.sysroot] {
             core.arg(remap(folder, "library/core/src"));
         }

@@ -57,9 +57,15 @@ impl Sample {
 pub fn passed(command: &mut Command) -> Report {
     let output = command.arg("--json").output().unwrap();
     assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
-    let report: Report = serde_json::from_slice(&output.stdout).expect("one JSON object");
+    let report = report(&output);
     assert_eq!(report.status, Status::Passed);
     report
+}
+
+/// The report of a run with `--json`, which must be all of its standard output.
+#[track_caller]
+pub fn report(output: &Output) -> Report {
+    serde_json::from_slice(&output.stdout).expect("one JSON object")
 }
 
 /// The `result` of each variant, where that is one number.

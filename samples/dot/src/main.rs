@@ -42,15 +42,15 @@ fn dot_sample(run: &Run) -> Result<()> {
                 (download(&partial_sums)?.iter().sum(), tolerance, time)
             }
             Variant::Tuned => {
-                let threads = run.threads_in_warps(1024)?;
+                let threads = run.threads_in_warps(256)?;
                 let enough = n.div_ceil(4 * threads as usize) as u32;
                 let blocks = run.blocks(enough.min(launch::blocks_to_fill(dot_tuned, threads)?));
                 let tolerance = dot_product::tolerance(n, blocks, threads)?;
-                let (mut partial_sums, mut total) = (poisoned(blocks as usize)?, poisoned(1)?);
-                let mut done = DeviceBuffer::zeroed(1)?;
-                // SAFETY: as above, and only the last block to finish reads the partial sums.
+                let (mut mailboxes, mut total) =
+                    (DeviceBuffer::zeroed(blocks as usize)?, poisoned(1)?);
+                // SAFETY: barriers order the shared sums, and blocks share only the atomic mailboxes.
                 let time = run.time(|| unsafe {
-                    launch!(dot_tuned<<<blocks, threads>>>(&a, &b, &mut partial_sums, &mut done, &mut total))
+                    launch!(dot_tuned<<<blocks, threads>>>(&a, &b, &mut mailboxes, &mut total))
                 })?;
                 (download(&total)?[0], tolerance, time)
             }

@@ -92,21 +92,22 @@ fn streams(run: &Run) -> Result<()> {
         }
 
         host.c.fill(f32::NAN);
-        let mut timeline = Timeline::start()?;
-        for &(i, step) in &work {
-            let lane = &mut lanes[i % streams];
-            lane.queue(run, step, chunks[i].clone(), &mut host)?;
-            timeline.mark(i % streams, step, &lane.stream)?;
-        }
-        println!("\n{}:\n{}", common::name_of(&variant), timeline.draw()?);
-
-        // The timeline's events take time too, so the run that counts has none.
         let time = run.time(|| {
             work.iter().try_for_each(|&(i, step)| {
-                lanes[i % streams].queue(run, step, chunks[i].clone(), &mut host)
+                lanes[i % streams].queue(run, step, &chunks[i], &mut host)
             })
         })?;
-        Ok(Row::new(check::equal(&host.c, &expected)).kernel(time).bytes(12 * n))
+        let check = check::equal(&host.c, &expected);
+
+        // Events take time too, so the timeline gets a run of its own: four chunks show the pattern.
+        let mut timeline = Timeline::start()?;
+        for &(i, step) in work.iter().filter(|&&(i, _)| i < 4) {
+            let lane = &mut lanes[i % streams];
+            lane.queue(run, step, &chunks[i], &mut host)?;
+            timeline.mark(i % streams, step, &lane.stream)?;
+        }
+        println!("\n{}: {}", common::name_of(&variant), timeline.draw()?);
+        Ok(Row::new(check).kernel(time).bytes(12 * n))
     })
 }
 
@@ -142,7 +143,13 @@ impl Lane {
     }
 
     /// Queues one step for `chunk`, and returns at once.
-    fn queue(&mut self, run: &Run, step: Step, chunk: Range<usize>, host: &mut Host) -> Result<()> {
+    fn queue(
+        &mut self,
+        run: &Run,
+        step: Step,
+        chunk: &Range<usize>,
+        host: &mut Host,
+    ) -> Result<()> {
         let inputs = chunk.start..chunk.end + OVERLAP;
         let (mut a, mut b) = (self.a.index(..inputs.len()), self.b.index(..inputs.len()));
         let (mut c, stream) = (self.c.index(..chunk.len()), &self.stream);
@@ -155,7 +162,7 @@ impl Lane {
                 Step::UploadA => a.async_copy_from(&host.a[inputs], stream)?,
                 Step::UploadB => b.async_copy_from(&host.b[inputs], stream)?,
                 Step::Kernel => launch!(average<<<blocks, threads, 0, stream>>>(&a, &b, &mut c))?,
-                Step::Download => c.async_copy_to(&mut host.c[chunk], stream)?,
+                Step::Download => c.async_copy_to(&mut host.c[chunk.clone()], stream)?,
             }
         }
         Ok(())

@@ -29,13 +29,11 @@ impl Timeline {
     pub fn draw(self) -> Result<String> {
         let mut ends = Vec::new();
         for (stream, steps) in self.streams.iter().enumerate() {
-            // Four chunks in all are enough to show the pattern.
-            for (step, event) in steps.iter().take(16 / self.streams.len()) {
+            for (step, event) in steps {
                 event.synchronize()?;
                 ends.push((stream, *step, event.elapsed_time_f32(&self.start)?));
             }
         }
-        cust::context::CurrentContext::synchronize()?;
 
         let span = ends.iter().fold(f32::MIN_POSITIVE, |span, &(_, _, end)| end.max(span));
         let mut lines = vec![String::new(); self.streams.len()];
@@ -45,7 +43,7 @@ impl Timeline {
             lines[stream] += &["a", "b", "K", "c"][step as usize].repeat(columns.max(1));
         }
         let lines: String =
-            lines.iter().enumerate().map(|(i, line)| format!("  {i} |{line}\n")).collect();
-        Ok(format!("{lines}  the first {span:.3} ms; a, b: uploads, K: kernel, c: download"))
+            lines.iter().enumerate().map(|(i, line)| format!("\n  stream {i} |{line}")).collect();
+        Ok(format!("the first {span:.3} ms (a, b: uploads, K: kernel, c: download){lines}"))
     }
 }

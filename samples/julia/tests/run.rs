@@ -1,0 +1,37 @@
+use testkit::{Exit, Sample, sample};
+
+const JULIA: Sample = sample!();
+
+#[test]
+fn the_books_picture_the_books_way_up() {
+    let folder = testkit::tempdir().unwrap();
+    let mut command = JULIA.command("--size 1000 --variant tuned --output julia.png");
+    assert_eq!(testkit::results(&testkit::passed(command.current_dir(&folder))), [47_612.0]);
+
+    let image = image::open(folder.path().join("julia.png")).unwrap().into_rgba8();
+    let inside = |left: bool| {
+        let in_corner = |x: u32, y: u32| (x < 500) == left && y >= 500;
+        image.enumerate_pixels().filter(|&(x, y, pixel)| in_corner(x, y) && pixel[0] == 255).count()
+    };
+    assert_eq!((inside(true), inside(false)), (10_979, 12_748));
+}
+
+#[test]
+fn any_size_and_tile() {
+    JULIA.passes_at(&[1, 2, 17, 100]);
+    JULIA.passes("--size 33 --threads 7");
+}
+
+#[test]
+fn with_no_display_it_writes_a_file() {
+    let folder = testkit::tempdir().unwrap();
+    let output = JULIA.command("--size 20").current_dir(&folder).output().unwrap();
+    assert!(String::from_utf8(output.stdout).unwrap().contains("Wrote julia.png"));
+    assert_eq!(image::open(folder.path().join("julia.png")).unwrap().width(), 20);
+}
+
+#[test]
+fn an_output_that_cannot_be_written_is_refused() {
+    JULIA.ends("--output no/such/folder/julia.png", Exit::Usage, "cannot write no/such");
+    JULIA.ends("--output julia.jpg", Exit::Usage, ".png or .gif");
+}
