@@ -2,12 +2,12 @@
 
 use crate::stamp::{self, Hash};
 use crate::{Error, KernelFile, Result, at, core_patch, sources, tidy, workspace_root};
-use std::env;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::{self, Command};
+use std::process::{self, Command, Output};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{env, io};
 
 /// The one compiler that builds kernels, whichever builds the host.
 pub const RUST_VERSION: &str = "1.95.0";
@@ -62,6 +62,17 @@ impl Toolchain {
 
     /// Compiles one kernel file.
     pub fn compile(&self, file: &KernelFile) -> Result<String> {
+        self.compile_with(file, "", Command::output)
+    }
+
+    /// Like [`Self::compile`], with `items` added to the crate's root, where the file is a module.
+    /// `execute` runs the compiler, and so can limit it.
+    pub fn compile_with(
+        &self,
+        file: &KernelFile,
+        items: &str,
+        execute: impl FnOnce(&mut Command) -> io::Result<Output>,
+    ) -> Result<String> {
         let scratch = Scratch::new(&self.sysroot)?;
         let mut rustc = self.for_kernels("rustc", file);
         // Only a linked output makes rustc merge in `core`. Verbose output has `tidy`'s input.
@@ -72,7 +83,7 @@ impl Toolchain {
         // Strength reduction trades one index for several 64-bit ones, which a GPU pays for.
         rustc.arg("-Cllvm-args=-disable-lsr");
         rustc.args(["-Zverbose-asm", "-Awarnings", "--out-dir"]).arg(&scratch.0);
-        run(rustc, Some((&crate_root(file)?, &scratch.0)))?;
+        run_with(rustc, Some((&(crate_root(file)? + items), &scratch.0)), execute)?;
 
         let inputs = dependencies(&sources::read(&scratch.0.join("kernels.d"))?);
         let names: Vec<String> = inputs.iter().map(|path| stamp::portable(path)).collect();
@@ -206,13 +217,21 @@ fn remap(from: &Path, to: &str) -> OsString {
 }
 
 /// Runs a compiler. `root` is source text for its standard input, and a folder to keep that in.
-fn run(mut compiler: Command, root: Option<(&str, &Path)>) -> Result<()> {
+fn run(compiler: Command, root: Option<(&str, &Path)>) -> Result<()> {
+    run_with(compiler, root, Command::output)
+}
+
+fn run_with(
+    mut compiler: Command,
+    root: Option<(&str, &Path)>,
+    execute: impl FnOnce(&mut Command) -> io::Result<Output>,
+) -> Result<()> {
     if let Some((text, folder)) = root {
         let path = folder.join("root.rs");
         let input = fs::write(&path, text).and_then(|()| File::open(&path)).map_err(at(&path))?;
         compiler.arg("-").stdin(input);
     }
-    let output = compiler.output().map_err(at(compiler.get_program().as_ref()))?;
+    let output = execute(&mut compiler).map_err(at(compiler.get_program().as_ref()))?;
     if !output.status.success() {
         return Err(Error::Compile(String::from_utf8_lossy(&output.stderr).into_owned()));
     }
