@@ -28,6 +28,14 @@ pub fn parse(text: &str) -> Result<usize, &'static str> {
     }
 }
 
+/// Reads a time in seconds, such as `10` or `0.5`.
+pub fn seconds(text: &str) -> Result<std::time::Duration, &'static str> {
+    match text.trim().parse() {
+        Ok(seconds @ 0.001..=1e7) => Ok(std::time::Duration::from_secs_f64(seconds)),
+        _ => Err("expected a number of seconds, from 0.001 to 10000000"),
+    }
+}
+
 /// `1234567` as `1,234,567`.
 pub fn grouped(count: usize) -> String {
     match count {

@@ -2,10 +2,12 @@
 
 use cust::error::CudaError;
 use driver::{Backend, Unavailable};
+use serde::{Deserialize, Serialize};
 use std::process::ExitCode;
 
 /// The exit codes of every sample.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Exit {
     Passed = 0,
     /// A wrong result or a kernel fault.
@@ -14,6 +16,14 @@ pub enum Exit {
     Usage = 2,
     /// This machine cannot run it.
     Machine = 3,
+}
+
+impl Exit {
+    /// The one code for many parts of a run. A wrong result outranks all else.
+    pub fn worst(exits: impl IntoIterator<Item = Self>) -> Self {
+        let failures = exits.into_iter().filter(|&exit| exit != Self::Passed);
+        failures.min_by_key(|&exit| exit as u8).unwrap_or(Self::Passed)
+    }
 }
 
 impl From<Exit> for ExitCode {
@@ -33,8 +43,26 @@ pub enum Refusal {
     Machine(String),
 }
 
+/// An error that has been [explained](explain), so that it can leave its thread or its process.
+#[derive(Clone, Debug, Serialize, Deserialize, thiserror::Error)]
+#[error("{reason}")]
+pub struct Problem {
+    pub exit: Exit,
+    pub reason: String,
+}
+
+impl Problem {
+    pub fn of(error: &anyhow::Error) -> Self {
+        let (exit, reason) = explain(error);
+        Self { exit, reason }
+    }
+}
+
 /// The exit code for an error, and the fullest account of it that there is.
 pub fn explain(error: &anyhow::Error) -> (Exit, String) {
+    if let Some(Problem { exit, reason }) = error.downcast_ref() {
+        return (*exit, reason.clone());
+    }
     if let Some(refusal) = error.downcast_ref::<Refusal>() {
         let exit = if matches!(refusal, Refusal::Usage(_)) { Exit::Usage } else { Exit::Machine };
         return (exit, refusal.to_string());

@@ -21,13 +21,14 @@ pub mod table;
 pub mod timing;
 
 pub use emulation::Profile;
-pub use error::{Exit, Refusal, explain};
+pub use error::{Exit, Problem, Refusal, explain};
 pub use flags::Flag;
 pub use input::Bytes;
 pub use row::Row;
 pub use run::{Run, name_of};
 pub use sample::Sample;
 pub use size::Needs;
+pub use stdout::end_quietly_on_closed_pipe;
 
 /// Everything that a sample's `main.rs` usually needs.
 pub mod prelude {

@@ -27,6 +27,9 @@ pub struct Report {
     /// The emulator's counters, with `--profile`.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub profile: Vec<Profile>,
+    /// What [`Run::data`](crate::Run::data) added.
+    #[serde(flatten)]
+    pub data: serde_json::Map<String, serde_json::Value>,
     /// The variant that an error cut short, until it gets its row.
     #[serde(skip)]
     pub(crate) interrupted: Option<String>,

@@ -29,6 +29,7 @@ struct Results {
     baselines: Vec<Row>,
     variants: Vec<Row>,
     profile: Vec<Profile>,
+    data: serde_json::Map<String, serde_json::Value>,
     /// Why the first skipped variant was skipped.
     refusal: Option<anyhow::Error>,
     /// The variant that an error cut short.
@@ -133,6 +134,11 @@ impl Run {
         self.results().baselines.push(row.named(name));
     }
 
+    /// Adds a value to the JSON report. Unlike a row's, it is kept if the run ends in an error.
+    pub fn data(&self, key: &str, value: impl serde::Serialize) {
+        self.results().data.insert(key.to_owned(), serde_json::json!(value));
+    }
+
     /// Calls `body` for each variant that was asked for, then prints the table.
     ///
     /// A [`Refusal`] skips its variant. A wrong result fails the run at its end, and any other
@@ -201,6 +207,7 @@ impl Run {
         report.profile = results.profile;
         report.profile.extend(Profile::take(None));
         report.profile.iter().for_each(|profile| println!("\n{profile}"));
+        report.data = results.data;
         report.size = self.size;
         report.device = Some(self.info);
         (report.baselines, report.variants) = (results.baselines, results.variants);

@@ -88,6 +88,12 @@ impl Sample {
             let result = body(&run);
             run.close(&mut report, result)
         });
+        report.status = match result.as_ref().map_err(anyhow::Error::downcast_ref) {
+            Ok(()) => Status::Passed,
+            // A machine that lacks something, such as a display, is not a broken one.
+            Err(Some(Refusal::Machine(_))) => Status::Skipped,
+            Err(_) => Status::Failed,
+        };
         let (exit, reason) = match result {
             Ok(()) => (Exit::Passed, None),
             Err(error) => {
@@ -101,7 +107,6 @@ impl Sample {
             Some(reason) => eprintln!("error: {reason}"),
         }
 
-        report.status = if exit == Exit::Passed { Status::Passed } else { Status::Failed };
         if let Some(name) = report.interrupted.take() {
             report
                 .variants

@@ -29,7 +29,7 @@ impl Reserved {
 }
 
 /// Makes `sample | head` end quietly, as other programs do, where Rust would panic.
-pub(crate) fn end_quietly_on_closed_pipe() {
+pub fn end_quietly_on_closed_pipe() {
     #[cfg(unix)]
     // SAFETY: it restores the default action, and installs no handler.
     unsafe {

@@ -1,7 +1,6 @@
 //! Choosing between NVIDIA's driver and the emulator.
 
-use crate::diagnosis::has_nvidia_card;
-use crate::{Unavailable, entry_points, nvidia, take_failure};
+use crate::{Cause, CudaVersion, Unavailable, entry_points, nvidia, take_failure};
 use cust_raw::CUdevice_attribute::{
     CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
 };
@@ -62,13 +61,24 @@ pub fn backend() -> Option<Backend> {
 /// Settles the back end and starts it. Returns the numbers of the devices to use: at least one,
 /// and the default first. A process keeps the back end of its first call.
 pub fn select(choice: Choice) -> Result<Vec<u32>, Unavailable> {
+    let visible = start(choice)?;
+    let usable: Vec<u32> =
+        visible.iter().copied().filter(|&ordinal| check_capability(ordinal).is_ok()).collect();
+    if usable.is_empty() {
+        check_capability(visible[0])?;
+        return Ok(vec![visible[0]]);
+    }
+    Ok(usable)
+}
+
+/// Like [`select`], but also returns the devices that are too old to use.
+pub fn start(choice: Choice) -> Result<Vec<u32>, Unavailable> {
     let backend = match choice {
         Choice::Emulator => Backend::Emulator,
-        _ => match nvidia::load() {
+        _ => match nvidia::load().map_err(Unavailable::from_load_error) {
             Ok(_) => Backend::Nvidia,
-            Err(why) if has_nvidia_card() => return Err(Unavailable::NoDriver(why.to_owned())),
-            Err(_) if choice == Choice::Auto => Backend::Emulator,
-            Err(_) => return Err(Unavailable::NoGpu),
+            Err(why) if why.cause == Cause::NoGpu && choice == Choice::Auto => Backend::Emulator,
+            Err(why) => return Err(why),
         },
     };
     BACKEND.get_or_init(|| backend);
@@ -80,16 +90,18 @@ pub fn select(choice: Choice) -> Result<Vec<u32>, Unavailable> {
         entry_points::cuDeviceGetCount(&mut count);
     }
     succeeded()?;
-    let count = count as u32;
-    let first = if let Choice::Gpu(Some(ordinal)) = choice { ordinal } else { 0 };
-    if first >= count {
-        return Err(Unavailable::NoSuchGpu { wanted: first, count });
+    if CudaVersion::of_driver().is_some_and(|version| version < CudaVersion::OLDEST) {
+        let needed = format!("the kernels need CUDA {}", CudaVersion::OLDEST);
+        return Err(Cause::OldDriver.seen(needed).with_context());
     }
-    check_capability(first)?;
-    if choice == Choice::Gpu(Some(first)) {
-        return Ok(vec![first]);
+    match (choice, count as u32) {
+        (_, 0) => Err(Cause::of_no_device().seen("the driver counts 0 devices").with_context()),
+        (Choice::Gpu(Some(wanted)), count) if wanted < count => Ok(vec![wanted]),
+        (Choice::Gpu(Some(wanted)), count) => Err(Cause::NoSuchGpu.seen(format_args!(
+            "there is no gpu:{wanted}: the driver offers {count}, numbered from 0"
+        ))),
+        (_, count) => Ok((0..count).collect()),
     }
-    Ok((0..count).filter(|&ordinal| check_capability(ordinal).is_ok()).collect())
 }
 
 fn check_capability(ordinal: u32) -> Result<(), Unavailable> {
@@ -102,9 +114,10 @@ fn check_capability(ordinal: u32) -> Result<(), Unavailable> {
         cuDeviceGetAttribute(&mut minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
     }
     succeeded()?;
-    if major < 7 { Err(Unavailable::TooOld { ordinal, major, minor }) } else { Ok(()) }
+    let found = format_args!("gpu:{ordinal} has compute capability {major}.{minor}");
+    if major < 7 { Err(Cause::OldCard.seen(found)) } else { Ok(()) }
 }
 
 fn succeeded() -> Result<(), Unavailable> {
-    take_failure().map_or(Ok(()), |failure| Err(Unavailable::Driver(failure)))
+    take_failure().map_or(Ok(()), |failure| Err(Unavailable::from_sound_call(&failure)))
 }

@@ -1,38 +1,266 @@
 //! Why a machine cannot run kernels, and what to do about it.
+//!
+//! `docs/troubleshooting.md` has a section for each cause, under the same words.
 
-use crate::Failure;
-use crate::nvidia::LIBRARY_NAME;
-use std::{fs, path::Path};
+use crate::host::{self, WSL_LIBRARIES};
+use crate::nvidia::{self, LIBRARY_NAME};
+use crate::{CudaVersion, Failure};
+use std::fmt;
 
 /// A reason why this machine's GPU cannot be used.
-#[derive(Clone, Debug, thiserror::Error)]
-pub enum Unavailable {
-    #[error("there is no NVIDIA GPU or driver here")]
+#[derive(Clone, Debug)]
+pub struct Unavailable {
+    pub cause: Cause,
+    /// What was seen, such as the call that failed.
+    pub evidence: String,
+}
+
+/// What is wrong with a machine.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cause {
     NoGpu,
-    #[error("there is an NVIDIA GPU, but {LIBRARY_NAME} did not load ({0}): install the driver")]
-    NoDriver(String),
-    #[error("the NVIDIA driver cannot run this: {0}")]
-    Driver(Failure),
-    #[error("there is no gpu:{wanted}: the driver offers {count}, numbered from 0")]
-    NoSuchGpu { wanted: u32, count: u32 },
-    #[error("gpu:{ordinal} has compute capability {major}.{minor}, and the kernels need 7.0")]
-    TooOld { ordinal: u32, major: i32, minor: i32 },
+    NoDriver,
+    BrokenLibrary,
+    Container,
+    Wsl,
+    Stub,
+    OldDriver,
+    Mismatch,
+    NoPermission,
+    Hidden,
+    NoDevice,
+    NoSuchGpu,
+    OldCard,
+    Busy,
+    FabricManager,
+    NoKernelImage,
+    NoJit,
+    NewPtx,
+    OutOfMemory,
+    Ecc,
+    Unknown,
+}
+
+impl Cause {
+    /// The cause and its remedy.
+    fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::NoGpu => (
+                "there is no NVIDIA GPU or driver here",
+                "Use a machine that has one. A virtual machine or a container must be given its GPU.",
+            ),
+            Self::NoDriver => (
+                "there is an NVIDIA GPU, but no driver library",
+                "Install NVIDIA's driver and reboot. If it is installed, run `ldconfig`, or add its \
+                 folder to LD_LIBRARY_PATH.",
+            ),
+            Self::BrokenLibrary => (
+                "the driver library is damaged",
+                "Reinstall NVIDIA's driver, and check LD_LIBRARY_PATH for a stray copy.",
+            ),
+            Self::Container => (
+                "this container has no GPU passed in",
+                "Install the NVIDIA Container Toolkit on the host, and start the container with \
+                 `--gpus all` (Docker), `--nv` (Apptainer) or an nvidia.com/gpu limit (Kubernetes).",
+            ),
+            Self::Wsl => (
+                "WSL2's driver library is not the one on the library path",
+                "Put /usr/lib/wsl/lib first in LD_LIBRARY_PATH, and remove any Linux driver package: \
+                 WSL2 uses the driver of Windows.",
+            ),
+            Self::Stub => (
+                "the library that loaded is the CUDA toolkit's stub, not a driver",
+                "Take the toolkit's `stubs` folder out of LD_LIBRARY_PATH and /etc/ld.so.conf.d.",
+            ),
+            Self::OldDriver => (
+                "the driver is too old",
+                "Update NVIDIA's driver to release 450 (CUDA 11.0) or later.",
+            ),
+            Self::Mismatch => (
+                "the driver library and the kernel module differ",
+                "Reboot if the driver was just updated. Otherwise remove the other copy of the \
+                 library, such as a `cuda-compat` package.",
+            ),
+            Self::NoPermission => (
+                "this user may not open the GPU's device files",
+                "Join the group that owns /dev/nvidia* (often `video`), or ask the scheduler for a GPU.",
+            ),
+            Self::Hidden => (
+                "CUDA_VISIBLE_DEVICES leaves no GPU visible",
+                "Unset it, or set it to numbers or UUIDs that `nvidia-smi -L` lists, each once. \
+                 Under Slurm, ask for a GPU with `--gpus-per-node`.",
+            ),
+            Self::NoDevice => (
+                "the driver finds no GPU",
+                "See whether `nvidia-smi` lists one, and read `dmesg | grep NVRM`. The kernel module \
+                 may not be loaded, or the card may have fallen off the bus.",
+            ),
+            Self::NoSuchGpu => (
+                "there is no GPU with that number",
+                "Choose a lower one. Only the GPUs in CUDA_VISIBLE_DEVICES are numbered.",
+            ),
+            Self::OldCard => (
+                "the GPU is older than sm_70",
+                "The kernels need a Volta card (2017) or later. Choose another with `--device gpu:N`.",
+            ),
+            Self::Busy => (
+                "the GPU is busy, or set to exclusive use",
+                "Wait for the process that `nvidia-smi` lists. `nvidia-smi -q -d COMPUTE` shows \
+                 whether the compute mode allows sharing.",
+            ),
+            Self::FabricManager => (
+                "the fabric manager is not running",
+                "A machine with NVSwitch needs it, at the driver's release: `systemctl start \
+                 nvidia-fabricmanager`.",
+            ),
+            Self::NoKernelImage => (
+                "the driver has no kernel image for this GPU",
+                "Unset CUDA_DISABLE_PTX_JIT, and update the driver to one that knows this card.",
+            ),
+            Self::NoJit => (
+                "the driver's JIT compiler is missing or turned off",
+                "Install libnvidia-ptxjitcompiler at the driver's release, and unset \
+                 CUDA_DISABLE_PTX_JIT.",
+            ),
+            Self::NewPtx => (
+                "the driver's JIT compiler is too old for this PTX",
+                "Update NVIDIA's driver, and check that libnvidia-ptxjitcompiler is of its release.",
+            ),
+            Self::OutOfMemory => (
+                "memory ran out",
+                "See with `nvidia-smi` whether another process holds the GPU's memory, or ask for \
+                 a smaller size.",
+            ),
+            Self::Ecc => (
+                "the GPU has uncorrectable ECC errors",
+                "Take it out of service and read `nvidia-smi -q -d ECC,ROW_REMAPPER`. A reboot \
+                 retires the bad memory. If the errors return, replace the card.",
+            ),
+            Self::Unknown => (
+                "the driver failed in a way that this program does not know",
+                "Look the code up under CUresult in the CUDA driver API's manual, and read \
+                 `nvidia-smi` and `dmesg | grep NVRM`.",
+            ),
+        }
+    }
+
+    /// This cause, as `evidence` shows it.
+    pub fn seen(self, evidence: impl fmt::Display) -> Unavailable {
+        Unavailable { cause: self, evidence: evidence.to_string() }
+    }
+
+    /// The cause behind a code, if the code alone shows that the machine is at fault.
+    fn of(failure: &Failure) -> Option<Self> {
+        Some(match failure.code.0 {
+            2 => Self::OutOfMemory,
+            34 => Self::Stub,
+            35 | 36 => Self::OldDriver,
+            46 => Self::Busy,
+            209 => Self::NoKernelImage,
+            214 => Self::Ecc,
+            218 if !blames_the_kernel(&failure.detail) => Self::NewPtx,
+            221 | 223 => Self::NoJit,
+            222 => Self::NewPtx,
+            802 => Self::FabricManager,
+            803 | 804 => Self::Mismatch,
+            220 | 999 => Self::Unknown,
+            _ if failure.code.known().is_none() => Self::Unknown,
+            _ => return None,
+        })
+    }
+
+    /// Why a driver that loaded offers no device.
+    pub(crate) fn of_no_device() -> Self {
+        let is_from_wsl = |path: std::path::PathBuf| path.starts_with("/usr/lib/wsl");
+        if host::visible_devices().is_some() {
+            Self::Hidden
+        } else if host::has_wsl_driver() && !nvidia::library_path().is_some_and(is_from_wsl) {
+            Self::Wsl
+        } else if host::in_container() && !host::has_device_file() {
+            Self::Container
+        } else if host::is_denied_device_file() {
+            Self::NoPermission
+        } else {
+            Self::NoDevice
+        }
+    }
+}
+
+/// Whether the JIT compiler's log finds fault with the code, rather than with its version.
+fn blames_the_kernel(log: &str) -> bool {
+    let is_about_versions = log.contains("Unsupported .version") || log.contains("SM version");
+    log.contains("ptxas") && !is_about_versions
 }
 
 impl Unavailable {
     /// The machine's fault behind a failure, or `None` if the program or its kernel is to blame.
     pub fn from_failure(failure: &Failure) -> Option<Self> {
-        matches!(failure.code.0, 2 | 46 | 209 | 214 | 218 | 221 | 222 | 802..=804)
-            .then(|| Self::Driver(failure.clone()))
+        let is_starting = matches!(failure.call, "cuInit" | "cuDevicePrimaryCtxRetain");
+        (is_starting || Cause::of(failure).is_some()).then(|| Self::from_sound_call(failure))
+    }
+
+    /// The machine's fault behind the failure of a call that is known to be right.
+    pub fn from_sound_call(failure: &Failure) -> Self {
+        let cause = match (failure.code.0, failure.call) {
+            // Older drivers say "invalid device" of one that is taken.
+            (101, "cuDevicePrimaryCtxRetain") => Cause::Busy,
+            (100 | 101, _) => Cause::of_no_device(),
+            (218, _) => Cause::NewPtx,
+            _ if host::is_denied_device_file() => Cause::NoPermission,
+            _ => Cause::of(failure).unwrap_or(Cause::Unknown),
+        };
+        cause.seen(failure).with_context()
+    }
+
+    /// Why the library did not load, given the system's words for it.
+    pub(crate) fn from_load_error(error: &str) -> Self {
+        let cards = host::cards();
+        let has_trace_of_gpu = !cards.is_empty() || host::kernel_module().is_some();
+        let cause = if !nvidia::is_absent(error) {
+            Cause::BrokenLibrary
+        } else if host::has_wsl_driver() {
+            Cause::Wsl
+        } else if has_trace_of_gpu && host::in_container() && !host::has_device_file() {
+            Cause::Container
+        } else if has_trace_of_gpu || host::has_device_file() {
+            Cause::NoDriver
+        } else {
+            Cause::NoGpu
+        };
+        let mut evidence = format!("{LIBRARY_NAME} did not load: {error}");
+        for card in cards {
+            let module = card.module.as_deref().unwrap_or("none");
+            evidence += &format!("\nthere is a card at {} (kernel module: {module})", card.address);
+        }
+        cause.seen(evidence).with_context()
+    }
+
+    /// Adds the facts that this cause's remedy needs.
+    pub(crate) fn with_context(mut self) -> Self {
+        let library =
+            nvidia::library_path().map(|path| format!("the library is {}", path.display()));
+        let other = match self.cause {
+            Cause::Hidden => host::visible_devices().map(|list| format!("it is set to {list:?}")),
+            Cause::Mismatch => host::kernel_module().map(|it| format!("the kernel module is {it}")),
+            Cause::OldDriver => CudaVersion::of_driver().map(|it| format!("it offers CUDA {it}")),
+            Cause::Wsl => Some(format!("the right one is in {WSL_LIBRARIES}")),
+            _ => None,
+        };
+        let is_about_library =
+            matches!(self.cause, Cause::Stub | Cause::Mismatch | Cause::OldDriver | Cause::Wsl);
+        for fact in library.filter(|_| is_about_library).into_iter().chain(other) {
+            self.evidence += &format!("\n{fact}");
+        }
+        self
     }
 }
 
-/// Whether the PCI bus has a display controller made by NVIDIA. Only Linux can tell.
-pub(crate) fn has_nvidia_card() -> bool {
-    let is_card = |device: &Path| {
-        let field = |name| fs::read_to_string(device.join(name)).unwrap_or_default();
-        field("vendor").starts_with("0x10de") && field("class").starts_with("0x03")
-    };
-    let devices = fs::read_dir("/sys/bus/pci/devices").into_iter().flatten().flatten();
-    devices.map(|entry| entry.path()).any(|device| is_card(&device))
+impl fmt::Display for Unavailable {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let (cause, remedy) = self.cause.words();
+        let evidence = self.evidence.replace('\n', "\n          ");
+        write!(f, "{cause}\n  seen:   {evidence}\n  remedy: {remedy}")
+    }
 }
+
+impl std::error::Error for Unavailable {}

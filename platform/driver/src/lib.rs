@@ -8,9 +8,11 @@ mod diagnosis;
 pub mod emulated;
 mod entry_points;
 mod failure;
+pub mod host;
 mod nvidia;
 
-pub use choice::{Backend, Choice, backend, select};
-pub use diagnosis::Unavailable;
+pub use choice::{Backend, Choice, backend, select, start};
+pub use diagnosis::{Cause, Unavailable};
 pub use entry_points::cuGraphicsGLRegisterBuffer;
 pub use failure::{Code, Failure, take_failure};
+pub use nvidia::{CudaVersion, library_path};

@@ -3,9 +3,9 @@
 use crate::{Code, Failure};
 use cust_raw::{CUjit_option, CUmodule, CUresult};
 use libloading::Library;
-use std::ffi::{CStr, c_char, c_uint, c_void};
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::sync::OnceLock;
-use std::{error::Error, ptr};
+use std::{error::Error, fmt, fs, path::PathBuf, ptr};
 
 pub(crate) const LIBRARY_NAME: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
 
@@ -19,6 +19,49 @@ pub(crate) fn load() -> Result<&'static Library, &'static str> {
             .map_err(|error| error.source().unwrap_or(&error).to_string())
     };
     LIBRARY.get_or_init(load).as_ref().map_err(String::as_str)
+}
+
+/// Whether `error`, from [`load`], says that there is no such library rather than a bad one.
+pub(crate) fn is_absent(error: &str) -> bool {
+    let names_it = error.starts_with(LIBRARY_NAME) && error.contains("No such file");
+    names_it || !cfg!(all(target_os = "linux", target_env = "gnu"))
+}
+
+/// The file that was loaded as the driver's library. Only Linux tells its folder.
+pub fn library_path() -> Option<PathBuf> {
+    // SAFETY: any symbol can be taken as an address.
+    let address = unsafe { function::<*const c_void>("cuInit") }?.addr();
+    let holds_it = |mapping: &&str| {
+        let mut ends = mapping.split(['-', ' ']).map(|end| usize::from_str_radix(end, 16));
+        matches!((ends.next(), ends.next()), (Some(Ok(from)), Some(Ok(to))) if (from..to).contains(&address))
+    };
+    let mappings = fs::read_to_string("/proc/self/maps").unwrap_or_default();
+    let path = mappings.lines().find(holds_it).and_then(|line| Some(&line[line.find('/')?..]));
+    Some(path.unwrap_or(LIBRARY_NAME).into())
+}
+
+/// A release of CUDA, numbered as the driver does it: 12040 is 12.4.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub struct CudaVersion(c_int);
+
+impl CudaVersion {
+    /// The first that reads PTX 7.0, as the kernels are.
+    pub(crate) const OLDEST: Self = Self(11_000);
+
+    /// The newest that NVIDIA's driver supports, if it has been loaded.
+    pub fn of_driver() -> Option<Self> {
+        type Get = unsafe extern "C" fn(*mut c_int) -> Code;
+        let mut version = 0;
+        // SAFETY: that is the function's signature, and the pointer is to a local.
+        unsafe { function::<Get>("cuDriverGetVersion")?(&mut version) };
+        (version > 0).then_some(Self(version))
+    }
+}
+
+impl fmt::Display for CudaVersion {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}.{}", self.0 / 1000, self.0 % 1000 / 10)
+    }
 }
 
 /// Looks up a function, if the library has been loaded.
