@@ -4,6 +4,7 @@
 
 gpu_std::include_ptx!();
 
+pub mod burn;
 pub mod dot;
 pub mod heat;
 pub mod heat_tuned;

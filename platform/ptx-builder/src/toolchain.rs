@@ -42,12 +42,15 @@ pub struct Toolchain {
 }
 
 impl Toolchain {
+    /// The folder of the pinned compiler, if it is installed with its `rust-src`.
+    pub fn installed() -> Option<PathBuf> {
+        let commands = [&["rustc"][..], &["rustup", "run", RUST_VERSION, "rustc"]];
+        commands.into_iter().find_map(pinned_sysroot)
+    }
+
     /// Finds the compiler. The first call in a checkout also builds `core`, which takes a while.
     pub fn find() -> Result<Self> {
-        let installed = [&["rustc"][..], &["rustup", "run", RUST_VERSION, "rustc"]]
-            .into_iter()
-            .find_map(pinned_sysroot)
-            .ok_or(Error::NoToolchain)?;
+        let installed = Self::installed().ok_or(Error::NoToolchain)?;
         let recipe =
             format!("{RUST_VERSION}{GPU_FLAGS:?}{CORE_FLAGS:?}{}", include_str!("core_patch.rs"));
         let target = env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into());

@@ -1,0 +1,23 @@
+//! The commands of the `cbe` program, which `cargo xtask` hands over to.
+//!
+//! Whatever touches a GPU runs in a child process with a time limit, since a bad machine can hang
+//! or kill any process that does.
+
+gpu_std::include_ptx!();
+
+mod child;
+pub mod doctor;
+mod junit;
+mod kernels;
+pub mod machine;
+mod outcome;
+pub mod probe;
+pub mod report;
+pub mod run_all;
+mod samples;
+mod speed;
+mod summary;
+
+pub use child::Finished;
+pub use outcome::Outcome;
+pub use samples::Sample;

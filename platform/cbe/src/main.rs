@@ -1,0 +1,34 @@
+//! `cbe --help` lists the commands. Each is a module of the library.
+
+use cbe::{doctor, probe, report, run_all};
+use clap::Parser;
+use std::process::ExitCode;
+
+#[derive(Parser)]
+#[command(about, version, args_override_self = true)]
+enum Command {
+    /// Describe this machine, and run one kernel on each GPU
+    Doctor(doctor::Flags),
+    /// Run every sample on every GPU
+    RunAll(run_all::Flags),
+    /// Merge the JSON reports of many machines into one table
+    Report(report::Flags),
+    #[command(hide = true, subcommand)]
+    Probe(probe::Question),
+}
+
+fn main() -> ExitCode {
+    common::end_quietly_on_closed_pipe();
+    let result = match Command::parse() {
+        Command::Doctor(flags) => doctor::run(&flags),
+        Command::RunAll(flags) => run_all::run(&flags),
+        Command::Report(flags) => report::run(&flags),
+        Command::Probe(question) => probe::answer(&question),
+    };
+    let exit = result.unwrap_or_else(|error| {
+        let (exit, reason) = common::explain(&error);
+        eprintln!("error: {reason}");
+        exit
+    });
+    exit.into()
+}

@@ -1,0 +1,124 @@
+//! The preflight's work on the GPU. `cbe` starts itself again for each question, and reads JSON.
+
+use crate::machine::{Driver, Gpu, Machine, Trial};
+use crate::{Finished, kernels, speed};
+use anyhow::{Result, anyhow, bail};
+use common::memory::{download, from_fn, poisoned};
+use common::{Exit, Problem, check, report::DeviceKind};
+use cust::context::Context;
+use cust::device::{Device, DeviceAttribute};
+use cust::error::CudaError;
+use driver::{Backend, Cause, Choice, CudaVersion, Unavailable, host};
+use launch::launch;
+use sensors::{Identity, Sensors};
+use serde::{Serialize, de::DeserializeOwned};
+use std::{env, process::Command, time::Duration};
+
+#[derive(clap::Subcommand)]
+pub enum Question {
+    /// Lists the driver and the GPUs
+    Survey { device: Choice },
+    /// Runs a kernel on one GPU, and measures its bandwidth
+    Trial { device: Choice },
+}
+
+/// Has a child process answer.
+pub(crate) fn ask<T: DeserializeOwned>(question: &Question, limit: Duration) -> Result<T, Problem> {
+    let (name, device, work) = match question {
+        Question::Survey { device } => ("survey", device, "starting the driver"),
+        Question::Trial { device } => ("trial", device, "the first kernel"),
+    };
+    let finished = env::current_exe().and_then(|cbe| {
+        let mut command = Command::new(cbe);
+        command.args(["probe", name, &device.to_string()]);
+        Finished::run(command, limit)
+    });
+    let finished = finished.map_err(|error| format!("could not be tried: {error}"));
+    finished.and_then(|finished| finished.json()).unwrap_or_else(|ending| {
+        let reason = format!("{work} {ending}\n  remedy: Read `dmesg | grep NVRM`, and reboot.");
+        Err(Problem { exit: Exit::Machine, reason })
+    })
+}
+
+/// The child's side.
+pub fn answer(question: &Question) -> Result<Exit> {
+    match *question {
+        Question::Survey { device } => print(survey(device)),
+        Question::Trial { device } => print(trial(device)),
+    }
+}
+
+fn print(answer: Result<impl Serialize>) -> Result<Exit> {
+    let answer = answer.map_err(|error| {
+        // These calls and this kernel are known to be right, so any failure is the machine's.
+        let failure = error.is::<CudaError>().then(driver::take_failure).flatten();
+        Problem::of(&failure.map_or(error, |it| Unavailable::from_sound_call(&it).into()))
+    });
+    println!("{}", serde_json::to_string(&answer)?);
+    Ok(Exit::Passed)
+}
+
+fn survey(choice: Choice) -> Result<Machine> {
+    let ordinals = driver::start(choice)?;
+    if driver::backend() == Some(Backend::Emulator) {
+        let gpus = vec![describe(ordinals[0])?];
+        return Ok(Machine { kind: Some(DeviceKind::Emulator), gpus, ..Machine::default() });
+    }
+    let driver = Driver {
+        library: driver::library_path().unwrap_or_default().display().to_string(),
+        release: sensors::driver_release(),
+        cuda: CudaVersion::of_driver().map(|version| version.to_string()),
+    };
+    let gpus: Vec<Gpu> = ordinals.into_iter().map(describe).collect::<Result<_>>()?;
+
+    let mut warnings = Vec::new();
+    if driver.release.is_none() {
+        warnings.push("NVML did not start, so the link and the ECC counters are unchecked".into());
+    }
+    let is_all = !matches!(choice, Choice::Gpu(Some(_)))
+        && host::visible_devices().is_none()
+        && !host::in_container();
+    let is_offered = |card: &host::Card| {
+        gpus.iter().any(|gpu| gpu.identity.pci_id.to_lowercase().ends_with(&card.address))
+    };
+    for card in host::cards().iter().filter(|card| is_all && !is_offered(card)) {
+        warnings.push(format!("the driver does not offer the card at {}", card.address));
+    }
+    Ok(Machine { kind: Some(DeviceKind::Gpu), driver: Some(driver), gpus, problem: None, warnings })
+}
+
+fn describe(ordinal: u32) -> Result<Gpu> {
+    let device = Device::get_device(ordinal)?;
+    let major = device.get_attribute(DeviceAttribute::ComputeCapabilityMajor)?;
+    let minor = device.get_attribute(DeviceAttribute::ComputeCapabilityMinor)?;
+    Ok(Gpu {
+        ordinal,
+        name: device.name()?,
+        identity: Identity::of(device)?,
+        capability: format!("sm_{major}{minor}"),
+        memory_bytes: device.total_memory()?,
+        trial: Trial::default(),
+        problem: None,
+    })
+}
+
+fn trial(choice: Choice) -> Result<Trial> {
+    let device = Device::get_device(driver::select(choice)?[0])?;
+    let sensors = Sensors::of(&Identity::of(device)?);
+    if let Some(count @ 1..) = sensors.as_ref().and_then(Sensors::uncorrected_errors) {
+        bail!(Cause::Ecc.seen(format_args!("NVML counts {count} since the driver was loaded")));
+    }
+
+    let _context = Context::new(device)?;
+    let mut squares = poisoned(1024)?;
+    // SAFETY: each thread writes its own element.
+    unsafe { launch!(kernels::square<<<4, 256>>>(&mut squares))? };
+    check::equal(&download(&squares)?, &from_fn(1024, |i| i * i))
+        .map_err(|mismatch| anyhow!("the first kernel gave a wrong result: {mismatch}"))?;
+
+    if choice == Choice::Emulator {
+        return Ok(Trial::default());
+    }
+    let (speeds, link) = speed::measure(device, sensors.as_ref())?;
+    Ok(Trial { link, speeds })
+}

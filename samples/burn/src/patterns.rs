@@ -1,0 +1,101 @@
+//! Writing patterns over device memory, and checking that they are still there.
+
+use anyhow::{bail, ensure};
+use common::{count, prelude::*};
+use gpu_std::wide::Wide;
+use kernels_gpu::burn::{check_pattern, write_pattern};
+use std::str::FromStr;
+
+type Element = Wide<u64, 2>;
+
+/// Memory is taken in pieces, since that much may not be free in one.
+const PIECE_BYTES: usize = 4 << 30;
+const THREADS: u32 = 512;
+
+/// How much memory to test.
+#[derive(Clone, Copy, Debug)]
+pub enum Amount {
+    /// Of what is free.
+    Percent(f64),
+    Bytes(usize),
+}
+
+impl FromStr for Amount {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.trim().strip_suffix('%').map(|percent| percent.trim().parse()) {
+            Some(Ok(percent @ 0.001..=99.0)) => Ok(Self::Percent(percent)),
+            Some(_) => Err("expected a share above 0% and up to 99%"),
+            None => match count::parse(text) {
+                Ok(bytes @ 1024..) => Ok(Self::Bytes(bytes)),
+                _ => Err("expected a share such as 90%, or at least 1Ki of bytes, such as 4Gi"),
+            },
+        }
+    }
+}
+
+pub struct Patterns {
+    pieces: Vec<DeviceBuffer<Element>>,
+    right: DeviceBuffer<u64>,
+    first_wrong: DeviceBuffer<u64>,
+}
+
+impl Patterns {
+    pub fn new(amount: Amount) -> Result<Self> {
+        let (right, first_wrong) = (poisoned(1)?, poisoned(1)?);
+        let free = cust::memory::mem_get_info()?.0;
+        let bytes = match amount {
+            Amount::Percent(percent) => (free as f64 * percent / 100.0) as usize,
+            Amount::Bytes(bytes) => bytes,
+        };
+        if bytes > free {
+            let [bytes, free] = [bytes, free].map(|it| count::bytes(it as u128));
+            bail!(Refusal::Usage(format!("--memory asks for {bytes}, and {free} is free")));
+        }
+        let lens = (0..bytes).step_by(PIECE_BYTES).map(|start| PIECE_BYTES.min(bytes - start));
+        // SAFETY: the host never reads them, and any bits are a valid element.
+        let allocate = |len: usize| unsafe { DeviceBuffer::uninitialized(len.div_ceil(16)) };
+        Ok(Self { pieces: lens.map(allocate).collect::<Result<_, _>>()?, right, first_wrong })
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.pieces.iter().map(|piece| piece.len() * size_of::<Element>()).sum()
+    }
+
+    /// Writes pattern number `pass`. Each odd one is the opposite of the one before it.
+    pub fn write(&mut self, pass: u64) -> Result<()> {
+        let blocks = launch::blocks_to_fill(write_pattern, THREADS)?;
+        for (number, piece) in (0..).zip(&mut self.pieces) {
+            // SAFETY: each element has one thread.
+            unsafe { launch!(write_pattern<<<blocks, THREADS>>>(piece, key(pass, number)))? };
+        }
+        Ok(cust::context::CurrentContext::synchronize()?)
+    }
+
+    pub fn check(&mut self, pass: u64) -> Result<()> {
+        let blocks = launch::blocks_to_fill(check_pattern, THREADS)?;
+        let Self { pieces, right, first_wrong } = self;
+        for (number, piece) in (0..).zip(&*pieces) {
+            right.copy_from(&[0])?;
+            // SAFETY: its only writes are atomic.
+            unsafe {
+                launch!(check_pattern<<<blocks, THREADS>>>(piece, key(pass, number), &mut *right, &mut *first_wrong))?;
+            }
+            let (len, right, first) = (piece.len(), download(right)?[0], download(first_wrong)?[0]);
+            let byte = (number * PIECE_BYTES as u64).wrapping_add(first.wrapping_mul(16));
+            ensure!(
+                first == u64::MAX,
+                "wrong memory: {} of {len} groups of 16 bytes changed, the first at byte {byte:#x}",
+                (len as u64).saturating_sub(right)
+            );
+            ensure!(right == len as u64, "wrong memory: the check counted {right} of {len} groups");
+        }
+        Ok(())
+    }
+}
+
+fn key(pass: u64, piece: u64) -> u64 {
+    let key = (pass / 2 + 1 + (piece << 32)).wrapping_mul(0xd134_2543_de82_ef95);
+    if pass.is_multiple_of(2) { key } else { !key }
+}

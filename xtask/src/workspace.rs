@@ -1,0 +1,49 @@
+//! Finding the workspace's samples, and building programs with cargo.
+
+use anyhow::{Context, Result, ensure};
+use ptx_builder::workspace_root;
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+pub struct Workspace {
+    /// The names of the packages under `samples/`, in order.
+    pub samples: Vec<String>,
+    pub target: PathBuf,
+}
+
+impl Workspace {
+    pub fn read() -> Result<Self> {
+        let metadata = cargo(&["metadata", "--no-deps", "--format-version=1"])?;
+        let metadata: Value = serde_json::from_str(&metadata)?;
+        let path = |value: &Value| value.as_str().map(PathBuf::from).context("cargo gave no path");
+        let folder = path(&metadata["workspace_root"])?.join("samples");
+        let sample = |package: &Value| {
+            let is_sample = Path::new(package["manifest_path"].as_str()?).starts_with(&folder);
+            package["name"].as_str().filter(|_| is_sample).map(str::to_owned)
+        };
+        let packages = metadata["packages"].as_array().into_iter().flatten();
+        let mut samples: Vec<String> = packages.filter_map(sample).collect();
+        samples.sort();
+        Ok(Self { samples, target: path(&metadata["target_directory"])? })
+    }
+}
+
+/// Builds `packages` in one go, so that they share their libraries. Returns their programs.
+pub fn build<'a>(packages: impl IntoIterator<Item = &'a str>) -> Result<Vec<PathBuf>> {
+    let mut arguments = vec!["build", "--message-format=json-render-diagnostics"];
+    arguments.extend(packages.into_iter().flat_map(|package| ["--package", package]));
+    let program = |line| {
+        let message: Value = serde_json::from_str(line).ok()?;
+        message["executable"].as_str().map(PathBuf::from)
+    };
+    Ok(cargo(&arguments)?.lines().filter_map(program).collect())
+}
+
+fn cargo(arguments: &[&str]) -> Result<String> {
+    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    cargo.args(arguments).current_dir(workspace_root()).stderr(Stdio::inherit());
+    let output = cargo.output().context("cannot start cargo")?;
+    ensure!(output.status.success(), "`cargo {}` failed", arguments[0]);
+    Ok(String::from_utf8(output.stdout)?)
+}
