@@ -1,0 +1,42 @@
+//! Checks and times the library from Rust. `caller/main.cpp` does the same from C++.
+//!
+//! Try `cargo run -p vector-library`. Both times are from host memory to host memory.
+
+use cbe_vector::{Gpu, Input, add_on_cpu};
+use common::prelude::*;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Variant {
+    /// On the CPU's cores
+    Cpu,
+    /// Through the GPU, a chunk for each core at a time
+    Gpu,
+}
+
+fn main() -> ExitCode {
+    sample!(Variant)
+        .elements(16 << 20, Needs { host: 16, device: 0 })
+        .on_emulator(1 << 20)
+        .flags([Flag::Seed])
+        .run(vector_library)
+}
+
+fn vector_library(run: &Run) -> Result<()> {
+    let n = run.size();
+    let [a, b] = run.random::<f32, 2>(n);
+    let expected = common::memory::from_fn(n, |i| a[i] + b[i]);
+    let (a, b) = (Input::Values(&a), Input::Values(&b));
+    let gpu = Gpu::new(run.devices()[0])?;
+
+    run.each_variant(|variant| {
+        let mut c = common::memory::from_fn(n, |_| f32::NAN);
+        let time = run.time(|| {
+            match variant {
+                Variant::Cpu => add_on_cpu(a, b, &mut c),
+                Variant::Gpu => gpu.add(a, b, &mut c)?,
+            }
+            anyhow::Ok(())
+        })?;
+        Ok(Row::new(check::equal(&c, &expected)).kernel(time).bytes(12 * n))
+    })
+}
