@@ -10,6 +10,7 @@ pub mod heat;
 pub mod heat_tuned;
 pub mod hello;
 pub mod histogram;
+pub mod interop;
 pub mod julia;
 pub mod lock;
 pub mod locks;

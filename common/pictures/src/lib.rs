@@ -5,12 +5,11 @@ mod file;
 mod window;
 
 pub use gpu_std::pixel::Rgba;
-pub use window::FrameRate;
+pub use window::Window;
 
 use anyhow::Result;
 use common::Run;
 use std::path::PathBuf;
-use window::Window;
 
 /// Pixels in rows. As in the book, row 0 is the bottom one.
 #[derive(Clone, Debug, PartialEq)]
@@ -73,7 +72,10 @@ pub fn animate(run: &Run, mut draw: impl FnMut(Frame) -> Result<Picture>) -> Res
             let frames = run.frames().unwrap_or(if file::is_gif(&path) { GIF_FRAMES } else { 1 });
             file::save(&path, [Ok(first)].into_iter().chain((2..=frames).map(unattended)))
         }
-        Destination::Window(window) => window.play(first, run.frames().unwrap_or(u32::MAX), draw),
+        Destination::Window(mut window) => window.play(run, |window, frame| match frame.tick {
+            1 => window.show(&first),
+            _ => window.show(&draw(frame)?),
+        }),
     }
 }
 
@@ -94,9 +96,9 @@ impl Destination {
         if run.is_json() {
             return Self::Nowhere;
         }
-        match Window::open(run.name(), picture) {
-            Ok(window) => Self::Window(Box::new(window)),
-            Err(_) => {
+        match Window::open(run, picture.width, picture.height()) {
+            Some(window) => Self::Window(Box::new(window)),
+            None => {
                 println!("There is no display to open a window on, so the picture goes to a file.");
                 Self::File(format!("{}.png", run.name()).into())
             }

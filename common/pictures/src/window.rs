@@ -2,91 +2,113 @@
 
 use crate::{Frame, Picture, Rgba};
 use anyhow::Result;
-use minifb::{Key, KeyRepeat, MouseButton, MouseMode, WindowOptions};
+use common::Run;
+use minifb::{InputCallback, Key, MouseButton, MouseMode, WindowOptions};
+use std::cell::Cell;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-/// Larger pictures are shown scaled down, to fit on a screen.
+/// Pictures are shown scaled by a whole factor, so that their longer side is about in this range.
+const MIN_SIDE: usize = 512;
 const MAX_SIDE: usize = 1024;
 
-pub(crate) struct Window {
+/// A window for pictures of one size.
+pub struct Window {
     name: &'static str,
+    picture_size: (usize, usize),
+    escaped: Rc<Cell<bool>>,
     window: minifb::Window,
 }
 
 impl Window {
-    pub fn open(name: &'static str, picture: &Picture) -> Result<Self> {
-        let shrink = picture.width.max(picture.height()).div_ceil(MAX_SIDE);
-        let (width, height) = (picture.width.div_ceil(shrink), picture.height().div_ceil(shrink));
-        let title = format!("{name} (Esc quits)");
-        let mut window = minifb::Window::new(&title, width, height, WindowOptions::default())?;
+    /// Opens one, unless the flags rule that out or there is no display.
+    pub fn open(run: &Run, width: usize, height: usize) -> Option<Self> {
+        if run.output().is_some() || run.is_json() {
+            return None;
+        }
+        let longer = width.max(height);
+        let shown =
+            |side: usize| (side * (MIN_SIDE / longer).max(1)).div_ceil(longer.div_ceil(MAX_SIDE));
+        let (title, options) = (format!("{} (Esc quits)", run.name()), WindowOptions::default());
+        let mut window = minifb::Window::new(&title, shown(width), shown(height), options).ok()?;
         window.set_target_fps(60);
-        Ok(Self { name, window })
+        let escaped = Rc::default();
+        window.set_input_callback(Box::new(EscapeListener(Rc::clone(&escaped))));
+        Some(Self { name: run.name(), picture_size: (width, height), escaped, window })
     }
 
-    pub fn hold(mut self, picture: &Picture) -> Result<()> {
-        while self.draw(picture)? {}
-        Ok(())
-    }
-
-    pub fn play(
-        mut self,
-        mut picture: Picture,
-        frames: u32,
-        mut next: impl FnMut(Frame) -> Result<Picture>,
-    ) -> Result<()> {
-        let mut rate = FrameRate::new(self.name);
-        let mut tick = 1;
-        while self.draw(&picture)? && tick < frames {
-            if let Some(title) = rate.count_frame() {
-                self.window.set_title(&title);
-            }
-            tick += 1;
-            picture = next(Frame { tick, mouse: self.mouse(&picture) })?;
+    /// Shows `picture` until the user has had enough.
+    pub(crate) fn hold(mut self, picture: &Picture) -> Result<()> {
+        while self.is_wanted() {
+            self.show(picture)?;
         }
         Ok(())
     }
 
-    /// Shows `picture`, and says whether the user wants the window to stay.
-    fn draw(&mut self, picture: &Picture) -> Result<bool> {
+    /// Calls `draw` for each frame, until the user has had enough or `--frames` have passed.
+    /// `draw` ends with [`Self::show`] or [`Self::poll`].
+    pub fn play(
+        &mut self,
+        run: &Run,
+        mut draw: impl FnMut(&mut Self, Frame) -> Result<()>,
+    ) -> Result<()> {
+        let (mut since, mut frames) = (Instant::now(), 0.0);
+        for tick in 1..=run.frames().unwrap_or(u32::MAX) {
+            if !self.is_wanted() {
+                break;
+            }
+            let mouse = self.mouse();
+            draw(self, Frame { tick, mouse })?;
+
+            frames += 1.0;
+            if since.elapsed() > Duration::from_millis(500) {
+                let rate = frames / since.elapsed().as_secs_f64();
+                self.window.set_title(&format!("{}: {rate:.0} frames/s (Esc quits)", self.name));
+                (since, frames) = (Instant::now(), 0.0);
+            }
+        }
+        Ok(())
+    }
+
+    /// Shows `picture`, and takes in the user's input.
+    pub fn show(&mut self, picture: &Picture) -> Result<()> {
         let pack = |pixel: &Rgba| u32::from_be_bytes([0, pixel.red, pixel.green, pixel.blue]);
         let buffer: Vec<u32> = picture.top_down().map(pack).collect();
-        self.window.update_with_buffer(&buffer, picture.width, picture.height())?;
-        // A tap between two slow frames shows only as a release.
-        let escape = self.window.is_key_pressed(Key::Escape, KeyRepeat::Yes)
-            || self.window.is_key_released(Key::Escape);
-        Ok(self.window.is_open() && !escape)
+        Ok(self.window.update_with_buffer(&buffer, picture.width, picture.height())?)
     }
 
-    fn mouse(&self, picture: &Picture) -> Option<(usize, usize)> {
+    /// Takes in the user's input, for a program that draws on [`Self::native`] by itself.
+    pub fn poll(&mut self) {
+        self.window.update();
+    }
+
+    /// The system's window.
+    pub fn native(&self) -> &minifb::Window {
+        &self.window
+    }
+
+    fn is_wanted(&self) -> bool {
+        self.window.is_open() && !self.escaped.get()
+    }
+
+    fn mouse(&self) -> Option<(usize, usize)> {
         let (x, y) = self.window.get_mouse_pos(MouseMode::Discard)?;
-        let (width, height) = self.window.get_size();
+        let (shown, (width, height)) = (self.window.get_size(), self.picture_size);
         let scale = |at: f32, shown: usize, full: usize| (at as usize * full / shown).min(full - 1);
-        let row = picture.height() - 1 - scale(y, height, picture.height());
         let pressed = self.window.get_mouse_down(MouseButton::Left);
-        pressed.then(|| (scale(x, width, picture.width), row))
+        pressed.then(|| (scale(x, shown.0, width), height - 1 - scale(y, shown.1, height)))
     }
 }
 
-/// Counts frames for a window's title.
-pub struct FrameRate {
-    name: &'static str,
-    since: Instant,
-    frames: u32,
-}
+/// Asking for the key's state once a frame would miss a tap that falls between two frames.
+struct EscapeListener(Rc<Cell<bool>>);
 
-impl FrameRate {
-    pub fn new(name: &'static str) -> Self {
-        Self { name, since: Instant::now(), frames: 0 }
-    }
+impl InputCallback for EscapeListener {
+    fn add_char(&mut self, _: u32) {}
 
-    /// Gives a new title about twice a second.
-    pub fn count_frame(&mut self) -> Option<String> {
-        self.frames += 1;
-        let elapsed = self.since.elapsed();
-        (elapsed > Duration::from_millis(500)).then(|| {
-            let rate = f64::from(self.frames) / elapsed.as_secs_f64();
-            *self = Self::new(self.name);
-            format!("{}: {rate:.0} frames/s (Esc quits)", self.name)
-        })
+    fn set_key_state(&mut self, key: Key, pressed: bool) {
+        if key == Key::Escape && pressed {
+            self.0.set(true);
+        }
     }
 }

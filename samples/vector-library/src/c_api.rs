@@ -32,7 +32,12 @@ pub struct DeviceInfo {
 /// Each pointer is null or leads to `n` floats, which no other thread writes during the call. No
 /// other thread reads `c`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cbe_add_cpu(a: *const f32, b: *const f32, c: *mut f32, n: usize) -> Status {
+pub unsafe extern "C" fn cbe_add_cpu(
+    a: *const f32,
+    b: *const f32,
+    c: *mut f32,
+    n: usize,
+) -> Status {
     guarded(|| {
         // SAFETY: passed on to the caller.
         let (a, b, c) = unsafe { borrow(a, b, c, n)? };
@@ -44,7 +49,12 @@ pub unsafe extern "C" fn cbe_add_cpu(a: *const f32, b: *const f32, c: *mut f32, 
 /// # Safety
 /// As for [`cbe_add_cpu`].
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn cbe_add_gpu(a: *const f32, b: *const f32, c: *mut f32, n: usize) -> Status {
+pub unsafe extern "C" fn cbe_add_gpu(
+    a: *const f32,
+    b: *const f32,
+    c: *mut f32,
+    n: usize,
+) -> Status {
     guarded(|| {
         // SAFETY: passed on to the caller.
         let (a, b, c) = unsafe { borrow(a, b, c, n)? };
@@ -151,7 +161,8 @@ fn opened() -> Result<&'static Opened, Error> {
     let wanted = std::env::var_os("CBE_DEVICE").unwrap_or_default();
     let choice: Choice = (wanted.to_string_lossy().parse())
         .map_err(|why| Error(Status::NoDevice, format!("CBE_DEVICE is {wanted:?}: {why}")))?;
-    let ordinals = driver::select(choice).map_err(|why| Error(Status::NoDevice, why.to_string()))?;
+    let ordinals =
+        driver::select(choice).map_err(|why| Error(Status::NoDevice, why.to_string()))?;
     let device = Device::get_device(ordinals[0])?;
     let (gpu, name) = (Gpu::new(device)?, CString::new(device.name()?).unwrap_or_default());
     Ok(OPENED.get_or_init(|| Opened { gpu, name }))

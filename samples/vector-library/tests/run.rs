@@ -34,7 +34,6 @@ fn the_callers_context_stays_current() {
 
 #[cfg(target_os = "linux")]
 mod from_cpp {
-    use super::*;
     use std::{path::Path, process::Command};
 
     /// Compiles `source` against the library, and runs it with each of `devices`.
@@ -51,18 +50,26 @@ mod from_cpp {
         assert!(compile.status().unwrap().success());
 
         devices.map(|device| {
-            let mut command = testkit::Sample(program.to_str().unwrap().to_owned().leak()).command("");
+            let mut command =
+                testkit::Sample(program.to_str().unwrap().to_owned().leak()).command("");
             command.env("LD_LIBRARY_PATH", libraries).envs(device.map(|name| ("CBE_DEVICE", name)));
             let output = command.output().unwrap();
-            (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+            (
+                output.status.success(),
+                String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+            )
         })
     }
 
     #[test]
     #[ignore = "needs a C++ compiler"]
     fn the_caller_times_both_and_shows_errors() {
-        let [good, misspelt, absent] = run("caller/main.cpp", [None, Some("gpus"), Some("gpu:999")]);
-        assert!(good.0 && good.1.contains("cbe_add_gpu") && good.1.ends_with("passed\n"), "{good:?}");
+        let [good, misspelt, absent] =
+            run("caller/main.cpp", [None, Some("gpus"), Some("gpu:999")]);
+        assert!(
+            good.0 && good.1.contains("cbe_add_gpu") && good.1.ends_with("passed\n"),
+            "{good:?}"
+        );
         assert!(!misspelt.0 && misspelt.1.contains("expected auto, gpu"), "{misspelt:?}");
         assert!(!absent.0 && absent.1.starts_with("error: there is "), "{absent:?}");
     }

@@ -1,0 +1,103 @@
+//! Kernels draw straight into a buffer that OpenGL shows, with no trip through the host (chapter
+//! 8). The lesson is in `shared.rs`. The still pattern's kernel is in `kernels-gpu/src/interop.rs`.
+//!
+//! Try `cargo run -p interop -- --variant ripple-shared`.
+
+mod canvas;
+mod opengl;
+mod route;
+mod scene;
+mod shared;
+
+use canvas::Canvas;
+use common::prelude::*;
+use opengl::OpenGl;
+use pictures::{Frame, Window};
+use route::Route;
+use scene::Scene;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Variant {
+    /// A still pattern, copied to the host and from there to OpenGL
+    PatternCopy,
+    /// The pattern, drawn into OpenGL's buffer
+    PatternShared,
+    /// Chapter 5's ripple, copied
+    RippleCopy,
+    /// The ripple, drawn into OpenGL's buffer
+    RippleShared,
+    /// Chapter 7's heat, copied
+    HeatCopy,
+    /// The heat, drawn into OpenGL's buffer
+    HeatShared,
+}
+
+fn main() -> ExitCode {
+    sample!(Variant)
+        .side(1024, Needs { host: 32, device: 24 })
+        .on_emulator(128)
+        .flags([Flag::Threads, Flag::Output, Flag::Frames])
+        .run(interop)
+}
+
+fn interop(run: &Run) -> Result<()> {
+    let side = run.size();
+    let mut window = Window::open(run, side, side);
+    let in_window = window.as_ref().and_then(|window| {
+        // SAFETY: `window` is declared first, so it is dropped last.
+        unsafe { OpenGl::in_window(window) }.ok()
+    });
+    if in_window.is_none() {
+        window = None;
+    }
+    let canvas = match in_window.map_or_else(OpenGl::headless, Ok) {
+        Ok(opengl) => Some(Canvas::new(opengl, side)?),
+        Err(why) => {
+            println!("OpenGL did not start ({why}), so the copies end on the host.");
+            None
+        }
+    };
+    canvas.iter().for_each(|canvas| println!("OpenGL runs on {}.", canvas.renderer()));
+
+    let set_up = |variant| -> Result<(Route, Scene)> {
+        use Variant::*;
+        let route = match variant {
+            PatternCopy | RippleCopy | HeatCopy => Route::through_host(canvas.as_ref(), side)?,
+            PatternShared | RippleShared | HeatShared => Route::shared(canvas.as_ref())?,
+        };
+        let scene = match variant {
+            PatternCopy | PatternShared => Scene::Pattern,
+            RippleCopy | RippleShared => Scene::Ripple { tick: 0 },
+            HeatCopy | HeatShared => Scene::heat(run)?,
+        };
+        Ok((route, scene))
+    };
+
+    let mut last = None;
+    run.each_variant(|variant| {
+        let (mut route, mut scene) = set_up(variant)?;
+        scene.advance(Frame { tick: 1, mouse: None })?;
+        // From the launch that draws to the picture being ready in OpenGL.
+        let time = run.time(|| route.deliver(|pixels| scene.draw(run, pixels)))?;
+        last = Some(variant);
+        // The GPU's sine is close, not exact, and that can tip a shade over to the next.
+        let check = route.read_back()?.check(&scene.first_frame_on_cpu(side), 1);
+        Ok(Row::new(check).kernel(time).data("opengl", canvas.as_ref().map(Canvas::renderer)))
+    })?;
+
+    let Some((mut route, mut scene)) = last.map(set_up).transpose()? else { return Ok(()) };
+    let mut next_frame = |route: &mut Route, frame| {
+        scene.advance(frame)?;
+        route.deliver(|pixels| scene.draw(run, pixels))
+    };
+    match (&mut window, &canvas) {
+        (Some(window), Some(canvas)) => window.play(run, |window, frame| {
+            next_frame(&mut route, frame)?;
+            canvas.present(window)
+        }),
+        _ => pictures::animate(run, |frame| {
+            next_frame(&mut route, frame)?;
+            route.read_back()
+        }),
+    }
+}
