@@ -1,7 +1,10 @@
 //! Runs a sample's binary from its tests: on the emulator, or where `CBE_DEVICE` says.
 
+mod screen;
+
 pub use common::Exit;
 pub use common::report::{Report, Status};
+pub use screen::Window;
 pub use tempfile::tempdir;
 
 use std::process::{Command, Output};

@@ -39,3 +39,15 @@ fn the_colours_are_the_books() {
         ]
     );
 }
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and ImageMagick"]
+fn the_window_animates_and_the_mouse_paints_heat() {
+    let window = testkit::sample!().window("--size 256 --variant tuned --check off");
+    window.animates();
+    // The window is twice the plate's size. Its right-hand corners are far from every source.
+    window.hold_mouse(480, 450);
+    let painted = window.shows(|shown| shown[(480, 450)][0] > 150);
+    assert!(painted[(480, 511 - 450)][0] < 50);
+    window.closes_on_escape();
+}

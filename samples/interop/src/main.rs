@@ -57,7 +57,10 @@ fn interop(run: &Run) -> Result<()> {
             None
         }
     };
-    canvas.iter().for_each(|canvas| println!("OpenGL runs on {}.", canvas.renderer()));
+    if let Some(canvas) = &canvas {
+        let place = if window.is_some() { "in the window" } else { "off screen" };
+        println!("OpenGL draws {place}, on {}.", canvas.renderer());
+    }
 
     let set_up = |variant| -> Result<(Route, Scene)> {
         use Variant::*;

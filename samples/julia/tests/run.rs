@@ -35,3 +35,12 @@ fn an_output_that_cannot_be_written_is_refused() {
     JULIA.ends("--output no/such/folder/julia.png", Exit::Usage, "cannot write no/such");
     JULIA.ends("--output julia.jpg", Exit::Usage, ".png or .gif");
 }
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and ImageMagick"]
+fn the_window_shows_the_picture() {
+    let flags = "--size 512 --variant tuned";
+    let (saved, window) = (JULIA.picture(flags), JULIA.window(flags));
+    window.shows(|shown| *shown == saved);
+    window.closes_on_escape();
+}

@@ -21,3 +21,11 @@ fn any_size_and_tile() {
     RIPPLE.passes_at(&[1, 17, 1001]);
     RIPPLE.passes("--size 33 --threads 1000");
 }
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and ImageMagick"]
+fn the_window_animates() {
+    let window = RIPPLE.window("--size 128");
+    window.animates();
+    window.closes_on_escape();
+}
