@@ -50,3 +50,10 @@ pub fn free_on_host() -> usize {
     let in_container = own.map_or(u64::MAX, |limit| limit.total_memory.saturating_sub(limit.rss));
     system.available_memory().min(in_container) as usize
 }
+
+/// The most host memory that this process has held. Only Linux can tell.
+pub(crate) fn peak_on_host() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kibibytes = status.split_once("VmHWM:")?.1.split_whitespace().next()?;
+    Some(1024 * kibibytes.parse::<u64>().ok()?)
+}

@@ -209,6 +209,7 @@ impl Run {
         report.profile.iter().for_each(|profile| println!("\n{profile}"));
         report.data = results.data;
         report.size = self.size;
+        report.peak_host_bytes = crate::memory::peak_on_host();
         report.device = Some(self.info);
         (report.baselines, report.variants) = (results.baselines, results.variants);
         report.interrupted = results.interrupted;

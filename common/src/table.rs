@@ -1,18 +1,32 @@
 //! Plain text tables.
 
 use crate::Row;
-use comfy_table::{CellAlignment, Table, presets};
+use comfy_table::{CellAlignment, Table, TableStyle, presets};
 
 /// Lays out `rows` under `headings`. Columns of numbers are set to the right.
 pub fn plain(headings: &[&str], rows: &[Vec<String>]) -> String {
+    lay_out(presets::NOTHING, (0, 2), headings, rows)
+}
+
+/// The same, as Markdown.
+pub fn markdown(headings: &[&str], rows: &[Vec<String>]) -> String {
+    lay_out(presets::ASCII_MARKDOWN, (1, 1), headings, rows)
+}
+
+fn lay_out(
+    style: TableStyle,
+    padding: (u16, u16),
+    headings: &[&str],
+    rows: &[Vec<String>],
+) -> String {
     let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(headings).add_rows(rows);
+    table.load_style(style).set_header(headings).add_rows(rows);
     for (index, column) in table.column_iter_mut().enumerate() {
         let mut cells = rows.iter().filter_map(|row| row.get(index)?.chars().next());
         if index > 0 && cells.all(|first| first.is_ascii_digit() || first == '-') {
             column.set_cell_alignment(CellAlignment::Right);
         }
-        column.set_padding((0, 2));
+        column.set_padding(padding);
     }
     table.trim_fmt()
 }

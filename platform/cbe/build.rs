@@ -1,3 +1,5 @@
 fn main() {
+    // The program carries the benchmark's cases and peers.
+    println!("cargo::rerun-if-changed=../../bench");
     ptx_builder::build_script();
 }

@@ -19,7 +19,7 @@ impl Arguments {
     fn could_run(&self, sample: &str) -> bool {
         let text = self.words.join(",".as_ref()).to_string_lossy().to_lowercase();
         let has = |word: &str| text.split([',', '=', ' ']).any(|other| other == word);
-        !has("--help") && !has("-h") && (!has("--only") || has(sample))
+        !["--help", "-h", "--from"].into_iter().any(has) && (!has("--only") || has(sample))
     }
 }
 

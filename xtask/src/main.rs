@@ -16,6 +16,8 @@ enum Task {
     Doctor(cbe::Arguments),
     /// Run every sample on every GPU
     RunAll(cbe::Arguments),
+    /// Time every variant beside CUDA C++ and NVIDIA's libraries
+    Bench(cbe::Arguments),
     /// Merge the JSON reports of many machines into one table
     Report(cbe::Arguments),
     /// Pack the samples and `cbe` into an archive, for machines with no Rust
@@ -30,6 +32,7 @@ fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Doctor(arguments) => cbe::without_samples("doctor", arguments),
         Task::RunAll(arguments) => cbe::with_samples("run-all", arguments),
+        Task::Bench(arguments) => cbe::with_samples("bench", arguments),
         Task::Report(arguments) => cbe::without_samples("report", arguments),
         Task::Dist => dist::run(),
         Task::Setup => setup::run(),

@@ -5,6 +5,7 @@
 
 gpu_std::include_ptx!();
 
+pub mod bench;
 mod child;
 pub mod doctor;
 mod junit;

@@ -1,6 +1,6 @@
 //! `cbe --help` lists the commands. Each is a module of the library.
 
-use cbe::{doctor, probe, report, run_all};
+use cbe::{bench, doctor, probe, report, run_all};
 use clap::Parser;
 use std::process::ExitCode;
 
@@ -11,6 +11,8 @@ enum Command {
     Doctor(doctor::Flags),
     /// Run every sample on every GPU
     RunAll(run_all::Flags),
+    /// Time every variant beside CUDA C++ and NVIDIA's libraries
+    Bench(bench::Flags),
     /// Merge the JSON reports of many machines into one table
     Report(report::Flags),
     #[command(hide = true, subcommand)]
@@ -22,6 +24,7 @@ fn main() -> ExitCode {
     let result = match Command::parse() {
         Command::Doctor(flags) => doctor::run(&flags),
         Command::RunAll(flags) => run_all::run(&flags),
+        Command::Bench(flags) => bench::run(&flags),
         Command::Report(flags) => report::run(&flags),
         Command::Probe(question) => probe::answer(&question),
     };

@@ -1,5 +1,6 @@
 //! The preflight's work on the GPU. `cbe` starts itself again for each question, and reads JSON.
 
+use crate::bench::Ceilings;
 use crate::machine::{Driver, Gpu, Machine, Trial};
 use crate::{Finished, kernels, speed};
 use anyhow::{Result, anyhow, bail};
@@ -20,6 +21,8 @@ pub enum Question {
     Survey { device: Choice },
     /// Runs a kernel on one GPU, and measures its bandwidth
     Trial { device: Choice },
+    /// Measures the most that a kernel can read and copy
+    Ceilings { device: Choice },
 }
 
 /// Has a child process answer.
@@ -27,6 +30,7 @@ pub(crate) fn ask<T: DeserializeOwned>(question: &Question, limit: Duration) -> 
     let (name, device, work) = match question {
         Question::Survey { device } => ("survey", device, "starting the driver"),
         Question::Trial { device } => ("trial", device, "the first kernel"),
+        Question::Ceilings { device } => ("ceilings", device, "measuring the ceilings"),
     };
     let finished = env::current_exe().and_then(|cbe| {
         let mut command = Command::new(cbe);
@@ -45,6 +49,7 @@ pub fn answer(question: &Question) -> Result<Exit> {
     match *question {
         Question::Survey { device } => print(survey(device)),
         Question::Trial { device } => print(trial(device)),
+        Question::Ceilings { device } => print(ceilings(device)),
     }
 }
 
@@ -121,4 +126,9 @@ fn trial(choice: Choice) -> Result<Trial> {
     }
     let (speeds, link) = speed::measure(device, sensors.as_ref())?;
     Ok(Trial { link, speeds })
+}
+
+fn ceilings(choice: Choice) -> Result<Ceilings> {
+    let _context = Context::new(Device::get_device(driver::select(choice)?[0])?)?;
+    Ceilings::measure()
 }

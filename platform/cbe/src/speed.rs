@@ -90,7 +90,7 @@ pub fn measure(device: Device, sensors: Option<&Sensors>) -> Result<(Vec<Speed>,
 }
 
 /// The best GB/s of `work`, repeated for long enough to wake an idle card.
-fn best_rate(bytes: usize, mut work: impl FnMut() -> CudaResult<()>) -> CudaResult<f64> {
+pub fn best_rate(bytes: usize, mut work: impl FnMut() -> CudaResult<()>) -> CudaResult<f64> {
     // The first run may compile its kernel.
     let mut best = time_once(&mut work)?.1;
     let start = Instant::now();

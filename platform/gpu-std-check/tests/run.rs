@@ -22,8 +22,9 @@ fn a_panic_is_reported_once_with_its_place() {
         ("formatted-panic", "panic!", "2 and 0.5"),
     ] {
         let line = include_str!("../src/kernels.rs").lines().position(|line| line.contains(code));
-        let place = format!("gpu-std-check/src/kernels.rs:{}, in block (", line.unwrap() + 1);
+        let place = format!("gpu-std-check/src/kernels.rs:{}", line.unwrap() + 1);
         let said = CHECK.ends(&format!("--variant {variant}"), Exit::Failed, &place);
         assert_eq!(said.matches(message).count(), 1, "{said}");
+        assert!(said.contains("block ") && said.contains("thread "), "{said}");
     }
 }

@@ -99,8 +99,8 @@ impl<T: Sharable> Shared<T> {
         // SAFETY: this declares an array of `LEN` elements and takes its address.
         unsafe {
             let start = ptx!(
-                "\n.shared .align {align} .b8 shared_line{line}_{place}_{bytes}[{bytes}];
-                cvta.shared.u64 {0}, shared_line{line}_{place}_{bytes};" => reg64,
+                "\n.shared .align {align} .b8 shared_line{line}_{place}_{bytes}_{align}[{bytes}];
+                cvta.shared.u64 {0}, shared_line{line}_{place}_{bytes}_{align};" => reg64,
                 align = const align_of::<T>(), bytes = const LEN * size_of::<T>(),
                 line = const LINE, place = const PLACE, options(pure, nomem, nostack)
             );

@@ -86,7 +86,16 @@ impl Toolchain {
         // Strength reduction trades one index for several 64-bit ones, which a GPU pays for.
         rustc.arg("-Cllvm-args=-disable-lsr");
         rustc.args(["-Zverbose-asm", "-Awarnings", "--out-dir"]).arg(&scratch.0);
-        run_with(rustc, Some((&(crate_root(file)? + items), &scratch.0)), execute)?;
+        match run_with(rustc, Some((&(crate_root(file)? + items), &scratch.0)), execute) {
+            // That is all that LLVM says, with no file or line.
+            Err(Error::Compile(messages)) if messages.contains("unsupported library call") => {
+                return Err(Error::Compile(format!(
+                    "{}: the GPU lacks an operation here, such as a cast between u128 and a float",
+                    file.path().display()
+                )));
+            }
+            other => other?,
+        }
 
         let inputs = dependencies(&sources::read(&scratch.0.join("kernels.d"))?);
         let names: Vec<String> = inputs.iter().map(|path| stamp::portable(path)).collect();

@@ -122,6 +122,11 @@ with_toolchain! {
         assert!(ptx.contains(".entry k(") && ptx.contains("Zoë's lab") && ptx.contains(".loc"));
     }
 
+    fn an_operation_that_the_gpu_lacks_names_its_file() {
+        let error = compile("pub fn k(x: u128, mut out: Global<f64>) { out[0] = x as f64; }");
+        assert!(error.unwrap_err().to_string().contains("my-kernel.rs: the GPU lacks"));
+    }
+
     fn a_function_that_the_gpu_lacks_is_named() {
         let code = "pub fn k() { unsafe extern \"C\" { safe fn getpid() -> i32; } getpid(); }";
         assert!(matches!(compile(code), Err(Error::Undefined(name)) if name == "getpid"));
