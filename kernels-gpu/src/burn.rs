@@ -21,15 +21,17 @@ pub struct Factors {
 /// wherever the sum is. A flipped bit is therefore never rounded away, and the CPU can tell the
 /// result of any number of rounds from one.
 #[kernel]
+// With iterators the sums would be kept in memory, not in registers.
+#[allow(clippy::needless_range_loop)]
 pub fn multiply_add(factors: &[Factors], start: f32, rounds: u32, mut checksums: Global<u32>) {
     let me = thread::index_1d();
     let Factors { a, b } = factors[me];
     let mut sums = [[start; COLUMNS]; ROWS];
     for _ in 0..rounds {
-        for a in a {
-            for (row, a) in sums.iter_mut().zip(a) {
-                for (sum, b) in row.iter_mut().zip(b) {
-                    *sum = a.mul_add(b, *sum);
+        for term in 0..TERMS {
+            for row in 0..ROWS {
+                for column in 0..COLUMNS {
+                    sums[row][column] = a[term][row].mul_add(b[column], sums[row][column]);
                 }
             }
         }
