@@ -48,6 +48,9 @@ impl Run {
         }
 
         let ordinals = driver::select(flags.device)?;
+        for old in driver::start(flags.device)?.iter().filter(|it| !ordinals.contains(it)) {
+            eprintln!("warning: gpu:{old} is older than sm_70, so it is left out");
+        }
         let devices: Vec<Device> = ordinals
             .iter()
             .map(|&ordinal| Device::get_device(ordinal))

@@ -124,8 +124,11 @@ impl Machine {
         self.warnings.iter().for_each(|warning| eprintln!("warning: {warning}"));
         let problems: Vec<_> = self.problems().collect();
         for same in problems.chunk_by(|(_, a), (_, b)| a.reason == b.reason) {
-            let devices = same.iter().filter_map(|(device, _)| device.map(|it| format!("{it}: ")));
-            eprintln!("error: {}{}", devices.collect::<String>(), same[0].1.reason);
+            let devices = same.iter().filter_map(|(device, _)| device.map(|it| it.to_string()));
+            match devices.collect::<Vec<_>>().join(", ").as_str() {
+                "" => eprintln!("error: {}", same[0].1.reason),
+                devices => eprintln!("error: {devices}: {}", same[0].1.reason),
+            }
         }
     }
 }
