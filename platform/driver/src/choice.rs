@@ -114,7 +114,7 @@ fn check_capability(ordinal: u32) -> Result<(), Unavailable> {
         cuDeviceGetAttribute(&mut minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device);
     }
     succeeded()?;
-    let found = format_args!("gpu:{ordinal} has compute capability {major}.{minor}");
+    let found = format_args!("it has compute capability {major}.{minor}");
     if major < 7 { Err(Cause::OldCard.seen(found)) } else { Ok(()) }
 }
 
