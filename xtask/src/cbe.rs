@@ -15,11 +15,9 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    /// Whether the command could run this sample. If not, it need not be built.
-    fn could_run(&self, sample: &str) -> bool {
+    fn has(&self, word: &str) -> bool {
         let text = self.words.join(",".as_ref()).to_string_lossy().to_lowercase();
-        let has = |word: &str| text.split([',', '=', ' ']).any(|other| other == word);
-        !["--help", "-h", "--from"].into_iter().any(has) && (!has("--only") || has(sample))
+        text.split([',', '=', ' ']).any(|other| other == word)
     }
 }
 
@@ -27,9 +25,19 @@ pub fn without_samples(command: &str, arguments: Arguments) -> Result<ExitCode> 
     hand_over(&workspace::build(["cbe"])?, command, arguments)
 }
 
+/// Builds every sample, or those after `--only`.
 pub fn with_samples(command: &str, arguments: Arguments) -> Result<ExitCode> {
+    let all = !["--only", "--from", "--help", "-h"].into_iter().any(|flag| arguments.has(flag));
+    build_and_hand_over(command, arguments, all)
+}
+
+pub fn with_named_sample(command: &str, arguments: Arguments) -> Result<ExitCode> {
+    build_and_hand_over(command, arguments, false)
+}
+
+fn build_and_hand_over(command: &str, arguments: Arguments, all: bool) -> Result<ExitCode> {
     let samples = Workspace::read()?.samples;
-    let wanted = samples.iter().map(String::as_str).filter(|sample| arguments.could_run(sample));
+    let wanted = samples.iter().map(String::as_str).filter(|sample| all || arguments.has(sample));
     let programs = workspace::build(wanted.chain(["cbe"]))?;
     write_list(&samples, &cbe(&programs)?.with_file_name(""))?;
     hand_over(&programs, command, arguments)

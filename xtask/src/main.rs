@@ -2,6 +2,8 @@
 
 mod cbe;
 mod dist;
+mod docs;
+mod new;
 mod ptx;
 mod setup;
 mod workspace;
@@ -20,11 +22,24 @@ enum Task {
     Bench(cbe::Arguments),
     /// Merge the JSON reports of many machines into one table
     Report(cbe::Arguments),
+    /// Look for bad accesses and races in a sample, with compute-sanitizer
+    Sanitize(cbe::Arguments),
+    /// Count what each line of a sample's kernels costs, with ncu
+    Profile(cbe::Arguments),
+    /// Step through a sample's kernels, with cuda-gdb
+    Debug(cbe::Arguments),
+    /// Add a working sample and kernel to start from
+    New {
+        /// Lower-case words joined by hyphens
+        name: String,
+    },
+    /// Refresh the generated parts of the docs
+    Docs(docs::Flags),
     /// Pack the samples and `cbe` into an archive, for machines with no Rust
     Dist,
     /// Install and prepare the toolchain that compiles kernels
     Setup,
-    /// Refresh the committed PTX
+    /// Refresh the committed PTX, or show it beside its Rust
     Ptx(ptx::Flags),
 }
 
@@ -34,6 +49,11 @@ fn main() -> ExitCode {
         Task::RunAll(arguments) => cbe::with_samples("run-all", arguments),
         Task::Bench(arguments) => cbe::with_samples("bench", arguments),
         Task::Report(arguments) => cbe::without_samples("report", arguments),
+        Task::Sanitize(arguments) => cbe::with_named_sample("sanitize", arguments),
+        Task::Profile(arguments) => cbe::with_named_sample("profile", arguments),
+        Task::Debug(arguments) => cbe::with_named_sample("debug", arguments),
+        Task::New { name } => new::run(&name),
+        Task::Docs(flags) => docs::run(&flags),
         Task::Dist => dist::run(),
         Task::Setup => setup::run(),
         Task::Ptx(flags) => ptx::run(&flags),

@@ -6,8 +6,10 @@ use gpu_std::prelude::*;
 #[kernel]
 pub fn read(zeros: &[u128], set_bits: &[Atomic<u32>]) {
     let mut bits = 0;
-    for i in thread::grid_stride(zeros.len()) {
-        bits |= zeros[i];
+    // Reading from both halves at once keeps twice as many bytes in flight.
+    let half = zeros.len() / 2;
+    for i in thread::grid_stride(zeros.len() - half) {
+        bits |= zeros[i] | zeros[half + i];
     }
     if bits != 0 {
         set_bits[0].fetch_add(bits.count_ones());

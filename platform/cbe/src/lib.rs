@@ -18,6 +18,7 @@ pub mod run_all;
 mod samples;
 mod speed;
 mod summary;
+pub mod tools;
 
 pub use child::Finished;
 pub use outcome::Outcome;

@@ -1,6 +1,6 @@
 //! `cbe --help` lists the commands. Each is a module of the library.
 
-use cbe::{bench, doctor, probe, report, run_all};
+use cbe::{bench, doctor, probe, report, run_all, tools};
 use clap::Parser;
 use std::process::ExitCode;
 
@@ -15,6 +15,8 @@ enum Command {
     Bench(bench::Flags),
     /// Merge the JSON reports of many machines into one table
     Report(report::Flags),
+    #[command(flatten)]
+    Tool(tools::Tool),
     #[command(hide = true, subcommand)]
     Probe(probe::Question),
 }
@@ -26,6 +28,7 @@ fn main() -> ExitCode {
         Command::RunAll(flags) => run_all::run(&flags),
         Command::Bench(flags) => bench::run(&flags),
         Command::Report(flags) => report::run(&flags),
+        Command::Tool(tool) => tools::run(&tool),
         Command::Probe(question) => probe::answer(&question),
     };
     let exit = result.unwrap_or_else(|error| {

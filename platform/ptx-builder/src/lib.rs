@@ -77,9 +77,7 @@ fn prepare(package: &Path, out_dir: &Path) -> Result<()> {
     for file in KernelFile::all_in(package)? {
         let name = file.name();
         let built = out_dir.join(format!("{name}.ptx"));
-        let current = |path: &Path| {
-            fs::read_to_string(path).ok().filter(|ptx| stamp::is_current(ptx, platform))
-        };
+        let current = |path: &Path| stamp::read_current(path, platform);
         let ptx = match current(&file.committed_ptx()).or_else(|| current(&built)) {
             Some(ptx) => ptx,
             None => match &toolchain {
@@ -94,12 +92,12 @@ fn prepare(package: &Path, out_dir: &Path) -> Result<()> {
         arms += &format!("({name:?}) => {{ &crate::ptx::{name} }};\n");
     }
 
-    // `#[kernel]` finds its file's PTX through `ptx_of!`.
+    // `#[kernel]` finds its file's PTX through `ptx_of!`. An editor may give it no file name.
     let module = format!(
         "/// The PTX of each kernel file.
         #[allow(non_upper_case_globals)]
         pub mod ptx {{ use gpu_std::Ptx; {statics} }}
-        macro_rules! ptx_of {{ {arms} }}"
+        macro_rules! ptx_of {{ {arms} (\"\") => {{ &gpu_std::Ptx(\"\") }}; }}"
     );
     let path = out_dir.join("ptx.rs");
     fs::write(&path, module).map_err(at(&path))

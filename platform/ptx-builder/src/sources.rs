@@ -1,6 +1,6 @@
 //! Finding the Rust files that PTX is built from.
 
-use crate::{Result, at};
+use crate::{Result, at, stamp};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -45,6 +45,11 @@ impl KernelFile {
     pub fn committed_ptx(&self) -> PathBuf {
         let package = self.0.ancestors().nth(2).unwrap_or(Path::new(""));
         package.join("ptx").join(self.name() + ".ptx")
+    }
+
+    /// Its committed PTX, if that was built from the sources as they are now.
+    pub fn current_ptx(&self) -> Result<Option<String>> {
+        Ok(stamp::read_current(&self.committed_ptx(), stamp::platform()?))
     }
 
     /// This file, then the files beside it that it reaches through `crate::` or `super::` paths.

@@ -63,8 +63,12 @@ pub(crate) fn sources_of(ptx: &str) -> Vec<PathBuf> {
     fields(ptx, SOURCE).map(|path| workspace_root().join(path)).collect()
 }
 
-/// Whether `ptx` was built from its sources as they are now.
-pub(crate) fn is_current(ptx: &str, platform: Hash) -> bool {
+/// The PTX at `path`, if it was built from its sources as they are now.
+pub(crate) fn read_current(path: &Path, platform: Hash) -> Option<String> {
+    fs::read_to_string(path).ok().filter(|ptx| is_current(ptx, platform))
+}
+
+fn is_current(ptx: &str, platform: Hash) -> bool {
     let now = platform.and_files(&sources_of(ptx));
     now.is_ok_and(|now| fields(ptx, HASH).eq([now.to_string()]))
 }

@@ -1,0 +1,77 @@
+//! What hand-written text claims, as far as a program can tell: links, paths, commands and flags.
+
+use super::Programs;
+use std::path::Path;
+
+/// A path in backticks is checked if it starts in one of these.
+const FOLDERS: [&str; 7] = ["bench/", "common/", "docs/", "kernels-gpu/", "platform/", "samples/", "xtask/"];
+
+/// The claims of a page that do not hold.
+pub fn false_in(page: &Path, text: &str, programs: &Programs) -> impl Iterator<Item = String> {
+    let links = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
+    let dead = links.filter(|link| !link.contains([':', ' ', '&']) && !page.with_file_name(link).exists());
+
+    let spans = code_spans(text);
+    let is_path = |span: &&str| FOLDERS.iter().any(|it| span.starts_with(it)) && !is_pattern(span);
+    let missing = spans.iter().copied().filter(is_path).filter(|path| !Path::new(path).exists());
+
+    let gone = dead.chain(missing).map(|path| format!("there is no {path}"));
+    let wrong = spans.iter().filter_map(|span| check_command(span, programs).err());
+    gone.chain(wrong).collect::<Vec<_>>().into_iter()
+}
+
+/// Each line of a fenced block, and each stretch between backticks.
+fn code_spans(text: &str) -> Vec<&str> {
+    let mut spans = Vec::new();
+    for (index, part) in text.split("```").enumerate() {
+        match index % 2 {
+            0 => spans.extend(part.split('`').skip(1).step_by(2)),
+            _ => spans.extend(part.lines().map(|line| line.trim_start_matches("$ "))),
+        }
+    }
+    spans
+}
+
+/// Whether it has a part for the reader to fill in, such as `<name>`, `NAME` or `my-sample`.
+fn is_pattern(text: &str) -> bool {
+    text.contains(['<', '*', ':']) || ["NAME", "my-", "my_"].iter().any(|it| text.contains(it))
+}
+
+/// A command's program must exist, and its help must list each of the command's flags.
+fn check_command(line: &str, programs: &Programs) -> Result<(), String> {
+    let line = line.split(['#', '|', '>']).next().unwrap_or_default().trim();
+    let words = line.split_whitespace();
+    let (start, own): (Vec<&str>, Vec<&str>) = match words.clone().collect::<Vec<_>>()[..] {
+        ["cargo", "run", "-p", name, ..] if !is_pattern(name) => (words.clone().take(4).collect(), words.collect()),
+        // After `--` come a sample's flags.
+        ["cargo", "xtask", ..] | ["cbe" | "./cbe", ..] => {
+            let is_name = |word: &&str| word.starts_with(|c: char| c.is_ascii_lowercase() || c == '.');
+            (words.clone().take_while(is_name).collect(), words.take_while(|word| *word != "--").collect())
+        }
+        _ => return Ok(()),
+    };
+    let help = programs.output(&format!("{} --help", start.join(" ")));
+    let help = help.map_err(|_| format!("there is no such command as `{line}`"))?;
+    let is_listed = |flag: &str| help.split([' ', '\n', ',']).any(|word| word == flag);
+    match own.iter().find(|word| word.starts_with("--") && word.len() > 2 && !is_listed(word)) {
+        Some(flag) => Err(format!("`{line}` has no {flag}")),
+        None => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dead_links_paths_and_commands_are_found() {
+        let text = "[a](Cargo.toml#x) [b](gone.md) `docs/gone.md` `samples/<name>`\n```sh\ncargo run -p gone\n```";
+        let found = false_in(Path::new("./page.md"), text, &Programs(Default::default()));
+        let expected = [
+            "there is no gone.md",
+            "there is no docs/gone.md",
+            "there is no such command as `cargo run -p gone`",
+        ];
+        assert_eq!(found.collect::<Vec<_>>(), expected);
+    }
+}

@@ -1,0 +1,105 @@
+//! `cargo xtask docs`: keeps the docs from drifting away from the code.
+
+mod claims;
+mod generated;
+
+use crate::workspace::{self, Workspace};
+use anyhow::{Context, Result, ensure};
+use ptx_builder::workspace_root;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::{env, fs};
+
+#[derive(clap::Args)]
+pub struct Flags {
+    /// Write nothing, and fail if a generated part is stale
+    #[arg(long)]
+    check: bool,
+    /// Have the samples draw the gallery again too
+    #[arg(long, conflicts_with = "check")]
+    gallery: bool,
+}
+
+pub fn run(flags: &Flags) -> Result<ExitCode> {
+    env::set_current_dir(workspace_root())?;
+    let workspace = Workspace::read()?;
+    let programs = Programs::build(&workspace)?;
+    if flags.gallery {
+        for sample in &workspace.samples {
+            if let Some(flags) = &sample.gallery {
+                programs.output(&format!("cargo run -p {} -- {flags} --json", sample.name))?;
+            }
+        }
+    }
+
+    let mut problems = Vec::new();
+    let pages = pages(Path::new("."))?;
+    for page in &pages {
+        let name = page.display().to_string();
+        let text = fs::read_to_string(page).context(name.clone())?.replace("\r\n", "\n");
+        for (path, fresh) in generated::files(page, &text, &workspace, &programs).context(name.clone())? {
+            if fs::read_to_string(&path).is_ok_and(|old| old.lines().eq(fresh.lines())) {
+                continue;
+            } else if flags.check {
+                problems.push(format!("{} is stale: run `cargo xtask docs`", path.display()));
+            } else {
+                fs::write(&path, fresh).with_context(|| format!("cannot write {}", path.display()))?;
+            }
+        }
+        problems.extend(claims::false_in(page, &text, &programs).map(|claim| format!("{name}: {claim}")));
+    }
+    ensure!(problems.is_empty(), "the docs have drifted:\n{}", problems.join("\n"));
+    println!("{} pages agree with the code", pages.len());
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The Markdown files under `folder`.
+fn pages(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        let is_ours = !path.ends_with("target") && !path.to_string_lossy().contains("/.");
+        if path.is_dir() && is_ours {
+            found.extend(pages(&path)?);
+        } else if path.extension() == Some("md".as_ref()) {
+            found.push(path);
+        }
+    }
+    found.sort();
+    Ok(found)
+}
+
+/// The built programs that the docs' commands stand for.
+pub struct Programs(HashMap<String, PathBuf>);
+
+impl Programs {
+    fn build(workspace: &Workspace) -> Result<Self> {
+        let built = workspace::build(workspace.sample_names().chain(["cbe"]))?;
+        let name = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(Self(built.into_iter().map(|path| (name(&path), path)).collect()))
+    }
+
+    /// The program and arguments of a `cargo run -p`, `cargo xtask` or `cbe` command line.
+    fn command(&self, line: &str) -> Option<Command> {
+        let words: Vec<&str> = line.split_whitespace().collect();
+        let (program, arguments) = match words[..] {
+            ["cargo", "run", "-p", name, "--", ref rest @ ..] | ["cargo", "run", "-p", name, ref rest @ ..] => {
+                (self.0.get(&format!("cbe-{name}"))?.clone(), rest)
+            }
+            ["cargo", "xtask", ref rest @ ..] => (env::current_exe().ok()?, rest),
+            ["cbe" | "./cbe", ref rest @ ..] => (self.0.get("cbe")?.clone(), rest),
+            _ => return None,
+        };
+        let mut command = Command::new(program);
+        command.args(arguments);
+        Some(command)
+    }
+
+    /// What a command line prints. It must succeed.
+    fn output(&self, line: &str) -> Result<String> {
+        let output = self.command(line).with_context(|| format!("`{line}` names no program"))?.output()?;
+        ensure!(output.status.success(), "`{line}` failed: {}", String::from_utf8_lossy(&output.stderr));
+        Ok(String::from_utf8(output.stdout)?)
+    }
+}
