@@ -36,17 +36,17 @@ pub fn with_named_sample(command: &str, arguments: Arguments) -> Result<ExitCode
 }
 
 fn build_and_hand_over(command: &str, arguments: Arguments, all: bool) -> Result<ExitCode> {
-    let samples = Workspace::read()?.samples;
-    let wanted = samples.iter().map(String::as_str).filter(|sample| all || arguments.has(sample));
+    let workspace = Workspace::read()?;
+    let wanted = workspace.sample_names().filter(|sample| all || arguments.has(sample));
     let programs = workspace::build(wanted.chain(["cbe"]))?;
-    write_list(&samples, &cbe(&programs)?.with_file_name(""))?;
+    write_list(&workspace, &cbe(&programs)?.with_file_name(""))?;
     hand_over(&programs, command, arguments)
 }
 
 /// Tells the `cbe` in `folder` which samples there are, so that it ignores leftovers and misses none.
-pub fn write_list(samples: &[String], folder: &Path) -> Result<()> {
+pub fn write_list(workspace: &Workspace, folder: &Path) -> Result<()> {
     let path = folder.join("samples.txt");
-    std::fs::write(&path, samples.join("\n") + "\n")
+    std::fs::write(&path, String::from_iter(workspace.sample_names().flat_map(|name| [name, "\n"])))
         .with_context(|| format!("cannot write {}", path.display()))
 }
 

@@ -19,8 +19,9 @@ const FILES: [&str; 5] = [
 ];
 
 pub fn run() -> Result<ExitCode> {
-    let Workspace { samples, target } = Workspace::read()?;
-    let programs = workspace::build(samples.iter().map(String::as_str).chain(["cbe"]))?;
+    let workspace = Workspace::read()?;
+    let Workspace { samples, target } = &workspace;
+    let programs = workspace::build(workspace.sample_names().chain(["cbe"]))?;
 
     let name = format!("cbe-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION"));
     let folder = target.join("dist-contents").join(&name);
@@ -44,7 +45,7 @@ pub fn run() -> Result<ExitCode> {
     for file in FILES {
         copy(workspace_root().join(file))?;
     }
-    cbe::write_list(&samples, &folder)?;
+    cbe::write_list(&workspace, &folder)?;
 
     let archive = dist.join(format!("{name}.tar.gz"));
     let parent = folder.with_file_name("");

@@ -58,7 +58,8 @@ fn create(root: &Path, name: &str) -> Result<Vec<String>> {
     let files = TEMPLATE.map(|(path, text)| (fill(path, name), fill(text, name)));
     let write = |(path, text): (String, String)| {
         let file = root.join(&path);
-        let written = fs::create_dir_all(file.with_file_name("")).and_then(|()| fs::write(file, text));
+        let written =
+            fs::create_dir_all(file.with_file_name("")).and_then(|()| fs::write(file, text));
         written.with_context(|| format!("cannot write {path}")).map(|()| path)
     };
     files.into_iter().chain([(lib.to_owned(), lines.join("\n") + "\n")]).map(write).collect()

@@ -7,9 +7,18 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 pub struct Workspace {
-    /// The names of the packages under `samples/`, in order.
-    pub samples: Vec<String>,
+    /// The packages under `samples/`, in order.
+    pub samples: Vec<Sample>,
     pub target: PathBuf,
+}
+
+pub struct Sample {
+    pub name: String,
+    pub description: String,
+    /// From `[package.metadata]`: where the README lists it.
+    pub chapter: Option<String>,
+    /// From `[package.metadata]`: the flags that draw its picture, with the file last.
+    pub gallery: Option<String>,
 }
 
 impl Workspace {
@@ -20,12 +29,22 @@ impl Workspace {
         let folder = path(&metadata["workspace_root"])?.join("samples");
         let sample = |package: &Value| {
             let is_sample = Path::new(package["manifest_path"].as_str()?).starts_with(&folder);
-            package["name"].as_str().filter(|_| is_sample).map(str::to_owned)
+            let text = |pointer| Some(package.pointer(pointer)?.as_str()?.to_owned());
+            is_sample.then_some(Sample {
+                name: text("/name")?,
+                description: text("/description").unwrap_or_default(),
+                chapter: text("/metadata/chapter"),
+                gallery: text("/metadata/gallery"),
+            })
         };
         let packages = metadata["packages"].as_array().into_iter().flatten();
-        let mut samples: Vec<String> = packages.filter_map(sample).collect();
-        samples.sort();
+        let mut samples: Vec<Sample> = packages.filter_map(sample).collect();
+        samples.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(Self { samples, target: path(&metadata["target_directory"])? })
+    }
+
+    pub fn sample_names(&self) -> impl Iterator<Item = &str> {
+        self.samples.iter().map(|sample| sample.name.as_str())
     }
 }
 

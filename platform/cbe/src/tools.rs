@@ -48,7 +48,11 @@ pub fn run(tool: &Tool) -> Result<Exit> {
         Tool::Sanitize { target, tool } => tool.iter().try_fold(Exit::Passed, |exit, tool| {
             let mut sanitizer = Command::new("compute-sanitizer");
             sanitizer.args(["--tool", tool, "--error-exitcode", "1", "--show-backtrace", "device"]);
-            if exit == Exit::Passed { target.run_under(sanitizer, "finds such faults") } else { Ok(exit) }
+            if exit == Exit::Passed {
+                target.run_under(sanitizer, "finds such faults")
+            } else {
+                Ok(exit)
+            }
         }),
         Tool::Profile { target } => {
             let mut ncu = Command::new("ncu");
@@ -119,7 +123,9 @@ fn line_table(csv: &[u8]) -> Result<String> {
     ];
     let (mut file, mut kernel, mut columns) = (String::new(), String::new(), [None; 4]);
     let mut rows = Vec::new();
-    for record in csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(csv).records() {
+    for record in
+        csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(csv).records()
+    {
         let record = record?;
         let field = |index: usize| record.get(index).unwrap_or_default().to_owned();
         match field(0).as_str() {
@@ -136,7 +142,8 @@ fn line_table(csv: &[u8]) -> Result<String> {
             _ => {}
         }
     }
-    let headings = ["kernel", "line", "instructions", "sectors", "bank conflicts", "divergent", "source"];
+    let headings =
+        ["kernel", "line", "instructions", "sectors", "bank conflicts", "divergent", "source"];
     Ok(common::table::plain(&headings, &rows))
 }
 
@@ -152,7 +159,8 @@ mod tests {
 "35","never();","-","-","0","0"
 "#;
         let table = super::line_table(csv.as_bytes()).unwrap();
-        let rows: Vec<Vec<&str>> = table.lines().map(|row| row.split_whitespace().collect()).collect();
+        let rows: Vec<Vec<&str>> =
+            table.lines().map(|row| row.split_whitespace().collect()).collect();
         assert_eq!(rows.len(), 2);
         assert_eq!(rows[1][..5], ["dot", "dot.rs:17", "9504", "8448", "sum"]);
     }

@@ -4,12 +4,14 @@ use super::Programs;
 use std::path::Path;
 
 /// A path in backticks is checked if it starts in one of these.
-const FOLDERS: [&str; 7] = ["bench/", "common/", "docs/", "kernels-gpu/", "platform/", "samples/", "xtask/"];
+const FOLDERS: [&str; 7] =
+    ["bench/", "common/", "docs/", "kernels-gpu/", "platform/", "samples/", "xtask/"];
 
 /// The claims of a page that do not hold.
 pub fn false_in(page: &Path, text: &str, programs: &Programs) -> impl Iterator<Item = String> {
     let links = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
-    let dead = links.filter(|link| !link.contains([':', ' ', '&']) && !page.with_file_name(link).exists());
+    let dead =
+        links.filter(|link| !link.contains([':', ' ', '&']) && !page.with_file_name(link).exists());
 
     let spans = code_spans(text);
     let is_path = |span: &&str| FOLDERS.iter().any(|it| span.starts_with(it)) && !is_pattern(span);
@@ -42,11 +44,17 @@ fn check_command(line: &str, programs: &Programs) -> Result<(), String> {
     let line = line.split(['#', '|', '>']).next().unwrap_or_default().trim();
     let words = line.split_whitespace();
     let (start, own): (Vec<&str>, Vec<&str>) = match words.clone().collect::<Vec<_>>()[..] {
-        ["cargo", "run", "-p", name, ..] if !is_pattern(name) => (words.clone().take(4).collect(), words.collect()),
+        ["cargo", "run", "-p", name, ..] if !is_pattern(name) => {
+            (words.clone().take(4).collect(), words.collect())
+        }
         // After `--` come a sample's flags.
         ["cargo", "xtask", ..] | ["cbe" | "./cbe", ..] => {
-            let is_name = |word: &&str| word.starts_with(|c: char| c.is_ascii_lowercase() || c == '.');
-            (words.clone().take_while(is_name).collect(), words.take_while(|word| *word != "--").collect())
+            let is_name =
+                |word: &&str| word.starts_with(|c: char| c.is_ascii_lowercase() || c == '.');
+            (
+                words.clone().take_while(is_name).collect(),
+                words.take_while(|word| *word != "--").collect(),
+            )
         }
         _ => return Ok(()),
     };

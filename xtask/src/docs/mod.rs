@@ -38,16 +38,21 @@ pub fn run(flags: &Flags) -> Result<ExitCode> {
     for page in &pages {
         let name = page.display().to_string();
         let text = fs::read_to_string(page).context(name.clone())?.replace("\r\n", "\n");
-        for (path, fresh) in generated::files(page, &text, &workspace, &programs).context(name.clone())? {
+        for (path, fresh) in
+            generated::files(page, &text, &workspace, &programs).context(name.clone())?
+        {
             if fs::read_to_string(&path).is_ok_and(|old| old.lines().eq(fresh.lines())) {
                 continue;
             } else if flags.check {
                 problems.push(format!("{} is stale: run `cargo xtask docs`", path.display()));
             } else {
-                fs::write(&path, fresh).with_context(|| format!("cannot write {}", path.display()))?;
+                fs::write(&path, fresh)
+                    .with_context(|| format!("cannot write {}", path.display()))?;
             }
         }
-        problems.extend(claims::false_in(page, &text, &programs).map(|claim| format!("{name}: {claim}")));
+        problems.extend(
+            claims::false_in(page, &text, &programs).map(|claim| format!("{name}: {claim}")),
+        );
     }
     ensure!(problems.is_empty(), "the docs have drifted:\n{}", problems.join("\n"));
     println!("{} pages agree with the code", pages.len());
@@ -76,7 +81,8 @@ pub struct Programs(HashMap<String, PathBuf>);
 impl Programs {
     fn build(workspace: &Workspace) -> Result<Self> {
         let built = workspace::build(workspace.sample_names().chain(["cbe"]))?;
-        let name = |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let name =
+            |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Self(built.into_iter().map(|path| (name(&path), path)).collect()))
     }
 
@@ -84,7 +90,8 @@ impl Programs {
     fn command(&self, line: &str) -> Option<Command> {
         let words: Vec<&str> = line.split_whitespace().collect();
         let (program, arguments) = match words[..] {
-            ["cargo", "run", "-p", name, "--", ref rest @ ..] | ["cargo", "run", "-p", name, ref rest @ ..] => {
+            ["cargo", "run", "-p", name, "--", ref rest @ ..]
+            | ["cargo", "run", "-p", name, ref rest @ ..] => {
                 (self.0.get(&format!("cbe-{name}"))?.clone(), rest)
             }
             ["cargo", "xtask", ref rest @ ..] => (env::current_exe().ok()?, rest),
@@ -98,8 +105,13 @@ impl Programs {
 
     /// What a command line prints. It must succeed.
     fn output(&self, line: &str) -> Result<String> {
-        let output = self.command(line).with_context(|| format!("`{line}` names no program"))?.output()?;
-        ensure!(output.status.success(), "`{line}` failed: {}", String::from_utf8_lossy(&output.stderr));
+        let output =
+            self.command(line).with_context(|| format!("`{line}` names no program"))?.output()?;
+        ensure!(
+            output.status.success(),
+            "`{line}` failed: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         Ok(String::from_utf8(output.stdout)?)
     }
 }
