@@ -8,7 +8,7 @@ const FOLDERS: [&str; 7] =
     ["bench/", "common/", "docs/", "kernels-gpu/", "platform/", "samples/", "xtask/"];
 
 /// The claims of a page that do not hold.
-pub fn false_in(page: &Path, text: &str, programs: &Programs) -> impl Iterator<Item = String> {
+pub fn false_in(page: &Path, text: &str, programs: &Programs) -> Vec<String> {
     let links = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
     let dead =
         links.filter(|link| !link.contains([':', ' ', '&']) && !page.with_file_name(link).exists());
@@ -19,7 +19,7 @@ pub fn false_in(page: &Path, text: &str, programs: &Programs) -> impl Iterator<I
 
     let gone = dead.chain(missing).map(|path| format!("there is no {path}"));
     let wrong = spans.iter().filter_map(|span| check_command(span, programs).err());
-    gone.chain(wrong).collect::<Vec<_>>().into_iter()
+    gone.chain(wrong).collect()
 }
 
 /// Each line of a fenced block, and each stretch between backticks.
@@ -80,6 +80,6 @@ mod tests {
             "there is no docs/gone.md",
             "there is no such command as `cargo run -p gone`",
         ];
-        assert_eq!(found.collect::<Vec<_>>(), expected);
+        assert_eq!(found, expected);
     }
 }

@@ -51,7 +51,7 @@ pub fn run(flags: &Flags) -> Result<ExitCode> {
             }
         }
         problems.extend(
-            claims::false_in(page, &text, &programs).map(|claim| format!("{name}: {claim}")),
+            claims::false_in(page, &text, &programs).iter().map(|claim| format!("{name}: {claim}")),
         );
     }
     ensure!(problems.is_empty(), "the docs have drifted:\n{}", problems.join("\n"));
