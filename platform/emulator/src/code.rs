@@ -114,6 +114,8 @@ pub struct TextureFetch {
     pub texture: Reg,
     pub x: Reg,
     pub y: Option<Reg>,
+    /// Outside the texture, the nearest texel is read. Otherwise the result there is zero.
+    pub clamps: bool,
     /// Takes each texel's address, which `load` then reads.
     pub address: Reg,
     pub output: RowId,

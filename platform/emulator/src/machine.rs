@@ -21,6 +21,8 @@ pub struct Options {
     pub profile: bool,
     /// Host threads per launch; by default, one per core. With one, every run is exactly the same.
     pub threads: Option<NonZero<usize>>,
+    /// Start blocks and warps last to first, to show up a kernel that relies on their order.
+    pub reverse: bool,
     /// The steps (see [`KernelProfile::steps`]) that may pass with no block finishing. The default
     /// is a few seconds' worth, and grows with the memory in use.
     pub step_limit: Option<u64>,
@@ -36,6 +38,7 @@ impl Default for Options {
             check: true,
             profile: false,
             threads: None,
+            reverse: false,
             step_limit: None,
             output_limit: 1 << 20,
             source_root: PathBuf::new(),
@@ -64,8 +67,7 @@ impl std::error::Error for Refusal {}
 pub struct Texture {
     pub address: u64,
     pub width: u32,
-    /// Rows, and the bytes from one to the next. Reads past an edge of such a texture are clamped;
-    /// reads past the end of a linear one give zero.
+    /// For two dimensions: how many rows, and the bytes from one to the next.
     pub rows: Option<(u32, u32)>,
 }
 

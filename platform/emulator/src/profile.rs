@@ -113,7 +113,7 @@ impl Counters {
             }
         };
         *requests += 1;
-        *conflicts += bank_conflicts(offsets, mask, access.bytes);
+        *conflicts += bank_conflicts(access, offsets, mask);
         self.shared_bytes += u64::from(mask.count_ones() * access.bytes);
     }
 
@@ -139,9 +139,14 @@ fn repeats(values: &Row, mask: Mask) -> u64 {
 }
 
 /// A pass moves 128 bytes, so 8-byte accesses go by half warps and 16-byte ones by quarters.
-fn bank_conflicts(offsets: &Row, mask: Mask, bytes: u32) -> u64 {
+/// Twice as many lanes load at once if neighbours, or second neighbours, all want the same.
+fn bank_conflicts(access: &Access, offsets: &Row, mask: Mask) -> u64 {
     let words = Row(offsets.0.map(|offset| offset / 4));
-    let group = WARP_SIZE / bytes.div_ceil(4) as usize;
+    let paired = |by: usize| {
+        lanes(mask).all(|lane| mask >> (lane ^ by) & 1 == 0 || words.0[lane] == words.0[lane ^ by])
+    };
+    let shares = matches!(access.action, Action::Load(_)) && (paired(1) || paired(2));
+    let group = WARP_SIZE / access.bytes.div_ceil(if shares { 8 } else { 4 }) as usize;
     let extra_passes = (0..WARP_SIZE).step_by(group).map(|start| {
         let mut wanted = [0u64; BANKS];
         for lane in lanes(distinct(&words, mask & Mask::MAX >> (WARP_SIZE - group) << start)) {

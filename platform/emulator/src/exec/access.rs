@@ -169,14 +169,13 @@ impl Runner<'_, '_> {
                 let action = format!("read from texture {handle}, which does not exist");
                 return Err(self.fault(FaultKind::BadAddress, lane, action));
             };
-            let width = i64::from(texture.width);
-            let offset = match texture.rows {
-                Some((height, pitch)) => {
-                    4 * x.clamp(0, width - 1) + i64::from(pitch) * y.clamp(0, i64::from(height) - 1)
-                }
-                None if (0..width).contains(&x) => 4 * x,
-                None => continue,
-            };
+            let (height, pitch) = texture.rows.unwrap_or((1, 0));
+            let nearest =
+                (x.clamp(0, i64::from(texture.width) - 1), y.clamp(0, i64::from(height) - 1));
+            if nearest != (x, y) && !fetch.clamps {
+                continue;
+            }
+            let offset = 4 * nearest.0 + i64::from(pitch) * nearest.1;
             registers.set(fetch.address, lane, texture.address + offset as u64);
             inside |= 1 << lane;
         }

@@ -1,7 +1,7 @@
 //! One block: its shared memory, its warps, and the barriers between them.
 
 use super::warp::{Path, State, Warp};
-use super::{Context, Result, coordinates};
+use super::{Context, Result};
 use crate::check::BlockOrder;
 use crate::code::{LineId, Op};
 use crate::fault::{Fault, FaultKind, Site};
@@ -66,7 +66,10 @@ impl Block {
         };
         let shared =
             context.module.shared.iter().enumerate().map(size).map(Storage::small).collect();
-        let warps = (0..context.thread_indices.len()).map(Warp::new).collect();
+        let mut warps = Vec::from_iter((0..context.thread_indices.len()).map(Warp::new));
+        if context.machine.options.reverse {
+            warps.reverse();
+        }
         Self { common: Common { shared, ..Common::default() }, warps }
     }
 
@@ -76,7 +79,7 @@ impl Block {
 
     pub fn start(&mut self, context: &Context, index: u64) {
         let common = &mut self.common;
-        (common.index, common.position) = (index, coordinates(index, context.shape.grid));
+        (common.index, common.position) = (index, context.position(index));
         common.order = BlockOrder::default();
         common.shared.iter_mut().for_each(|array| array.scrub(context.machine.options.check));
         for warp in &mut self.warps {
@@ -92,9 +95,9 @@ impl Block {
     /// Gives each warp a turn.
     pub fn round(&mut self, context: &Context, meter: &mut Meter) -> Result<Progress> {
         self.common.news = false;
-        for warp in &mut self.warps {
-            warp.turn(context, &mut self.common, meter)?;
-        }
+        let turns =
+            self.warps.iter_mut().try_for_each(|warp| warp.turn(context, &mut self.common, meter));
+        turns.map_err(|fault| self.root_cause(context, meter, fault))?;
         if self.paths().next().is_none() {
             return Ok(Progress::Finished);
         }
@@ -113,6 +116,27 @@ impl Block {
         } else {
             Ok(Progress::Waiting)
         }
+    }
+
+    /// A read may have found nothing only because it came before the write that it races with. So the
+    /// other threads go on to their next barrier, to see whether one of them makes that write.
+    #[cold]
+    fn root_cause(
+        &mut self,
+        context: &Context,
+        meter: &mut Meter,
+        fault: Box<Fault>,
+    ) -> Box<Fault> {
+        if fault.kind != FaultKind::Uninitialised {
+            return fault;
+        }
+        let later = self
+            .warps
+            .iter_mut()
+            .filter_map(|warp| warp.turn(context, &mut self.common, meter).err());
+        let mut races = later
+            .filter(|later| matches!(later.kind, FaultKind::SharedRace | FaultKind::GlobalRace));
+        races.next().unwrap_or(fault)
     }
 
     fn pass_barrier(&mut self, context: &Context) -> Result {

@@ -54,6 +54,14 @@ fn coordinates(index: u64, [width, height, _]: [u32; 3]) -> [u32; 3] {
     [index % width, index / width % height, index / width / height].map(|axis| axis as u32)
 }
 
+impl Context<'_> {
+    /// Where in the grid the block is that starts as number `index`.
+    fn position(&self, index: u64) -> [u32; 3] {
+        let reverse = self.machine.options.reverse;
+        coordinates(if reverse { self.shape.blocks() - 1 - index } else { index }, self.shape.grid)
+    }
+}
+
 pub fn run(machine: &Machine, launch: &Launch) -> Outcome {
     let (module, shape) = (&*launch.kernel.module, launch.shape);
     let mut parameters = Storage::small(launch.parameters.len() as u32);

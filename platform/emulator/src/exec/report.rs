@@ -12,7 +12,7 @@ impl Context<'_> {
     pub fn site(&self, block: u64, thread: usize, line: LineId, action: String) -> Site {
         let source = self.module.lines[usize::from(line.0)].clone();
         Site {
-            block: coordinates(block, self.shape.grid),
+            block: self.position(block),
             thread: coordinates(thread as u64, self.shape.block),
             action,
             text: source.as_ref().and_then(|source| source.text(&self.machine.options.source_root)),

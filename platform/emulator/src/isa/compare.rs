@@ -58,11 +58,12 @@ pub fn setp(d: &mut Decoder) -> Result {
         d.modifier(|name| comparison(name, ty.is_float())).ok_or(Reject::Unsupported)?;
     let combine = d.one_of(&["and", "or", "xor"]);
     let inputs = d.inputs(2 + usize::from(combine.is_some()))?;
-    let mut pair = [widened(d, inputs[0], flush)?, widened(d, inputs[1], flush)?];
+    let half = ty == Type::F16;
+    let mut pair = [widened(d, inputs[0], flush, half)?, widened(d, inputs[1], flush, half)?];
     if swap {
         pair.reverse();
     }
-    let formula = formula(test, if ty == Type::F16 { Type::F64 } else { ty }, invert)?;
+    let formula = formula(test, if half { Type::F64 } else { ty }, invert)?;
     let [result, opposite] = d.destinations()?;
     if combine.is_none() && opposite.lo == RowId::SINK {
         d.compute(result, formula, &pair);

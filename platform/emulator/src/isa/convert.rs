@@ -1,7 +1,7 @@
 //! `cvt`: conversions between integer and float types.
 
 use super::float::{Float, chain, flushed, saturated};
-use super::rounding::{DOUBLE, Format, HALF, Rounding, SINGLE};
+use super::rounding::{Format, Rounding};
 use super::*;
 use crate::lanes::{Formula, scalar, vector};
 use crate::ptx::Type::{self, *};
@@ -14,7 +14,9 @@ pub fn cvt(d: &mut Decoder) -> Result {
     let (inputs, output) = (d.inputs(1)?, d.output()?);
 
     let mut steps = Vec::new();
-    steps.extend((flush && from == F32).then(|| flushed(F32)).transpose()?);
+    if flush && from == F32 {
+        steps.extend([flushed(F32)?, scalar(|a: f32| a.of([]))]);
+    }
     steps.push(match (from.is_float(), to.is_float()) {
         (false, false) if saturate => scalar(move |a: u64| to.saturate(from.value(a))),
         (false, false) => between_integers(from, to),
@@ -26,14 +28,6 @@ pub fn cvt(d: &mut Decoder) -> Result {
     steps.extend((saturate && to.is_float()).then(|| saturated(to)).transpose()?);
     chain(d, output, steps, inputs);
     Ok(())
-}
-
-fn format(ty: Type) -> Format {
-    match ty {
-        F16 => HALF,
-        F32 => SINGLE,
-        _ => DOUBLE,
-    }
 }
 
 /// A register may be wider than the result's type, and is then filled by that type's sign.
@@ -58,7 +52,7 @@ fn to_float(from: Type, to: Type, rounding: Rounding) -> Formula {
         (U64, F32, Rounding::Nearest) => scalar(|a: u64| a as f32),
         _ => scalar(move |a: u64| {
             let value = from.value(a);
-            format(to).encode(value < 0, value.unsigned_abs() as u64, 0, rounding)
+            Format::of(to).encode(value < 0, value.unsigned_abs() as u64, 0, rounding)
         }),
     }
 }
@@ -73,7 +67,7 @@ fn to_integer(from: Type, to: Type, rounding: Rounding) -> Formula {
         (F32, U32, Rounding::Zero) => vector(|a: f32| u64::from(a as u32)),
         (F32, U16, Rounding::Zero) => vector(|a: f32| u64::from(a as u16)),
         (F32, ..) => scalar(move |a: f32| convert(a.into())),
-        _ => scalar(move |a: u64| convert(format(from).value(a))),
+        _ => scalar(move |a: u64| convert(Format::of(from).value(a))),
     }
 }
 
@@ -84,13 +78,11 @@ fn between_floats(from: Type, to: Type, rounding: Rounding, whole: Option<Roundi
         (F32, F64, None) => vector(|a: f32| f64::from(a)),
         (F64, F32, None) if rounding == Rounding::Nearest => vector(|a: f64| a as f32),
         _ => scalar(move |a: u64| {
-            let value = format(from).value(a);
+            let value = Format::of(from).value(a);
             match whole.map_or(value, |whole| whole.to_whole(value)) {
                 result if to == F64 => result.of([value]).to_bits(),
-                result if from == F64 && to == F32 && result.is_nan() => {
-                    (result as f32).to_bits().into()
-                }
-                result => format(to).round(result, rounding),
+                result if from == F64 && result.is_nan() => Format::of(to).nan_like(result),
+                result => Format::of(to).round(result, rounding),
             }
         }),
     }

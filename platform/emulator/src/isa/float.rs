@@ -1,6 +1,6 @@
 //! Floating-point arithmetic.
 
-use super::rounding::{HALF, Rounding};
+use super::rounding::{Format, Rounding};
 use super::*;
 use crate::lanes::{Formula, Reg, scalar, vector};
 use crate::ptx::Type;
@@ -14,7 +14,9 @@ pub trait Float: Copy {
 impl Float for f32 {
     #[inline(always)]
     fn of<const N: usize>(self, _: [Self; N]) -> Self {
-        if self.is_nan() { Self::from_bits(0x7FFF_FFFF) } else { self }
+        // In integers, since the optimiser takes one NaN to be as good as another.
+        let nan = u32::from(self.is_nan()).wrapping_neg();
+        Self::from_bits((self.to_bits() | nan) ^ nan << 31)
     }
 }
 
@@ -34,14 +36,18 @@ pub fn arithmetic(d: &mut Decoder) -> Result {
     let (ty, flush, saturate) = (d.ty, d.flag("ftz"), d.flag("sat"));
     // Approximate instructions get the exact result, which is within their documented error.
     d.one_of(&["rn", "approx", "full"]);
-    let formula = formula(d, if ty == Type::F16 { Type::F64 } else { ty })?;
+    // Doubles serve for halves, and show whether a product was subnormal before it was rounded.
+    let in_doubles = ty == Type::F16 || ty == Type::F32 && flush && matches!(d.name, "mul" | "div");
+    let formula = formula(d, if in_doubles { Type::F64 } else { ty })?;
     let (mut inputs, output) = (d.inputs(formula.inputs)?, d.output()?);
     let mut steps = vec![formula];
     for input in &mut inputs {
-        *input = widened(d, *input, flush)?;
+        *input = widened(d, *input, flush, in_doubles)?;
     }
-    if ty == Type::F16 {
-        steps.push(scalar(|a: f64| HALF.round(a, Rounding::Nearest)));
+    if in_doubles {
+        let format = Format::of(ty);
+        let kept = move |a: f64| if flush && format.is_tiny(a) { 0f64.copysign(a) } else { a };
+        steps.push(scalar(move |a: f64| format.round(kept(a), Rounding::Nearest)));
     }
     steps.extend(flush.then(|| flushed(ty)).transpose()?);
     steps.extend(saturate.then(|| saturated(ty)).transpose()?);
@@ -58,13 +64,14 @@ pub fn chain(d: &mut Decoder, output: Reg, mut steps: Vec<Formula>, mut inputs: 
     d.compute(output, last, &inputs);
 }
 
-/// An input as arithmetic sees it: flushed if `flush`, and as an `f64` if it is a half.
-pub fn widened(d: &mut Decoder, mut input: Reg, flush: bool) -> Result<Reg> {
+/// An input as arithmetic sees it: perhaps flushed, and perhaps as an `f64`.
+pub fn widened(d: &mut Decoder, mut input: Reg, flush: bool, to_double: bool) -> Result<Reg> {
     if flush {
         input = d.derive(flushed(d.ty)?, &[input]);
     }
-    if d.ty == Type::F16 {
-        input = d.derive(scalar(|a: u64| HALF.value(a)), &[input]);
+    if to_double {
+        let format = Format::of(d.ty);
+        input = d.derive(scalar(move |a: u64| format.value(a)), &[input]);
     }
     Ok(input)
 }

@@ -121,14 +121,15 @@ fn atomic(d: &mut Decoder, address: usize) -> Result<Atomic> {
     fn flush(value: f32) -> f32 {
         if value.is_subnormal() { 0f32.copysign(value) } else { value }
     }
+    fn add_doubles(a: u64, b: u64) -> u64 {
+        let (a, b) = (f64::from_bits(a), f64::from_bits(b));
+        (a + b).of([a, b]).to_bits()
+    }
     let names = ["add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas"];
     let name = d.one_of(&names).ok_or(Reject::Unsupported)?;
     let in_shared: Update = match (name, d.ty) {
         ("add", Type::F32) => |old, a, _| (float(old) + float(a)).of([]).to_register(),
-        ("add", Type::F64) => |old, a, _| {
-            let (old, a) = (f64::from_bits(old), f64::from_bits(a));
-            (old + a).of([old, a]).to_bits()
-        },
+        ("add", Type::F64) => |old, a, _| add_doubles(a, old),
         (_, Type::F16 | Type::F32 | Type::F64) => return Err(Reject::Unsupported),
         ("add", _) => |old, a, _| old.wrapping_add(a),
         ("min", Type::S32) => |old, a, _| (old as i32).min(a as i32) as u64,
@@ -147,6 +148,13 @@ fn atomic(d: &mut Decoder, address: usize) -> Result<Atomic> {
     };
     let in_global: Update = match d.ty {
         Type::F32 => |old, a, _| flush(flush(float(old)) + flush(float(a))).of([]).to_register(),
+        // The memory system's adder passes a NaN on untouched.
+        Type::F64 => |old, a, _| {
+            [a, old]
+                .into_iter()
+                .find(|&bits| f64::from_bits(bits).is_nan())
+                .unwrap_or(add_doubles(old, a))
+        },
         _ => in_shared,
     };
     let old = if d.name == "atom" { d.output()? } else { Reg::SINK };
@@ -195,6 +203,7 @@ pub fn tex(d: &mut Decoder) -> Result {
         texture,
         x,
         y,
+        clamps: !flat && coordinate == Type::F32,
         address,
         output: output.lo,
         load,

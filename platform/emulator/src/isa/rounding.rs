@@ -1,5 +1,7 @@
 //! Rounding to a float format in any direction, which the host's `as` cannot do.
 
+use crate::ptx::Type;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Rounding {
     Nearest,
@@ -35,11 +37,28 @@ pub struct Format {
     fraction_bits: i32,
 }
 
-pub const HALF: Format = Format { exponent_bits: 5, fraction_bits: 10 };
-pub const SINGLE: Format = Format { exponent_bits: 8, fraction_bits: 23 };
-pub const DOUBLE: Format = Format { exponent_bits: 11, fraction_bits: 52 };
+const DOUBLE: Format = Format { exponent_bits: 11, fraction_bits: 52 };
 
 impl Format {
+    pub fn of(ty: Type) -> Self {
+        match ty {
+            Type::F16 => Self { exponent_bits: 5, fraction_bits: 10 },
+            Type::F32 => Self { exponent_bits: 8, fraction_bits: 23 },
+            _ => DOUBLE,
+        }
+    }
+
+    /// A quiet NaN with the sign of `nan` and as much of its payload as fits.
+    pub fn nan_like(self, nan: f64) -> u64 {
+        let payload = (nan.to_bits() | 1 << 51) << 12 >> (64 - self.fraction_bits);
+        u64::from(nan.is_sign_negative()) * self.sign() + self.infinity() + payload
+    }
+
+    /// Whether `value` would be below the normal range even after rounding to full precision.
+    pub fn is_tiny(self, value: f64) -> bool {
+        value.abs() < self.value(1 << self.fraction_bits) - self.value(1) / 4.0
+    }
+
     fn sign(self) -> u64 {
         1 << (self.exponent_bits + self.fraction_bits)
     }

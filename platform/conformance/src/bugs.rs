@@ -1,0 +1,157 @@
+//! Launches the planted bugs, and asks `compute-sanitizer` about them.
+
+use crate::buggy::*;
+use anyhow::{Context, Result};
+use cust::context::CurrentContext;
+use cust::memory::DeviceBuffer;
+use driver::Backend;
+use emulator::FaultKind::{self, *};
+use gpu_std::prelude::{Atomic, Global};
+use launch::{HostMemory, Kernel, Pinned, launch};
+use rayon::prelude::*;
+use std::process::{self, Command};
+use std::{thread, time::Duration};
+
+type BuggyKernel = Kernel<(Global<u32>, &'static [Atomic<u32>], usize)>;
+
+/// What a kernel's `address` points to. Each is 100 words long.
+#[derive(Clone, Copy)]
+enum Address {
+    Unset,
+    Freed,
+    Mapped,
+    Host,
+}
+
+pub struct Bug {
+    kernel: BuggyKernel,
+    address: Address,
+    /// What the emulator must call it.
+    pub kind: FaultKind,
+}
+
+/// What a run says when it gives up on a kernel.
+const HANGS: &str = "the kernel has not finished";
+
+/// Ends the process later, and with it a kernel that would keep a GPU for ever.
+fn give_up_after(patience: Duration) {
+    thread::spawn(move || {
+        thread::sleep(patience);
+        eprintln!("{HANGS}");
+        process::abort();
+    });
+}
+
+pub fn all() -> Vec<Bug> {
+    let bug = |kernel, kind| Bug { kernel, address: Address::Unset, kind };
+    vec![
+        bug(write_past_the_end, OutOfBounds),
+        bug(read_before_the_start, OutOfBounds),
+        bug(index_past_the_end, Trap),
+        bug(overrun_shared_array, OutOfBounds),
+        Bug { address: Address::Mapped, ..bug(overrun_mapped_memory, OutOfBounds) },
+        bug(misaligned_load, Misaligned),
+        Bug { address: Address::Freed, ..bug(use_after_free, Freed) },
+        Bug { address: Address::Host, ..bug(use_host_pointer, BadAddress) },
+        bug(add_to_unset_buffer, Uninitialised),
+        bug(count_in_unset_bins, Uninitialised),
+        bug(reverse_without_barrier, SharedRace),
+        bug(reuse_tile_too_soon, SharedRace),
+        bug(trust_lockstep, SharedRace),
+        bug(count_without_atomics, GlobalRace),
+        bug(blocks_share_an_output, GlobalRace),
+        bug(barrier_between_blocks, GlobalRace),
+        bug(lock_without_fences, GlobalRace),
+        bug(lock_with_block_fences, GlobalRace),
+        bug(take_different_locks, GlobalRace),
+        bug(barrier_in_a_branch, Barrier),
+        bug(barriers_in_both_arms, Barrier),
+        bug(never_unlock, Deadlock),
+        bug(shuffle_in_a_branch, Deadlock),
+        bug(loop_past_the_end, Runaway),
+        bug(recurse_for_ever, StackOverflow),
+    ]
+}
+
+impl Bug {
+    pub fn name(&self) -> &'static str {
+        self.kernel.name
+    }
+
+    /// The lines of `buggy.rs` that this kernel marks.
+    pub fn marked_lines(&self) -> Vec<u32> {
+        let lines = (1..).zip(include_str!("buggy.rs").lines());
+        let body = lines.skip_while(|(_, text)| !text.contains(&format!("fn {}(", self.name())));
+        let body = body.take_while(|&(_, text)| text != "    }");
+        body.filter(|(_, text)| text.ends_with("// here")).map(|(number, _)| number).collect()
+    }
+
+    pub fn run(&self) -> Result<()> {
+        let (mut data, mut flags) =
+            (DeviceBuffer::from_slice(&[0; 100])?, DeviceBuffer::from_slice(&[0; 4])?);
+        let (mapped, host) = (Pinned::<u32>::zeroed(100, HostMemory::Cached)?, vec![0u32; 100]);
+        // SAFETY: the host never reads it.
+        let unset = unsafe { DeviceBuffer::<u32>::uninitialized(100) }?;
+        let address = match self.address {
+            Address::Unset => unset.as_device_ptr().as_raw() as usize,
+            Address::Freed => DeviceBuffer::<u32>::zeroed(100)?.as_device_ptr().as_raw() as usize,
+            Address::Mapped => mapped.as_ptr().addr(),
+            Address::Host => host.as_ptr().addr(),
+        };
+        let kernel = self.kernel;
+        // SAFETY: the kernel is wrong on purpose, but the host reads nothing that it can reach.
+        unsafe { launch!(kernel<<<2, 64>>>(&mut data, &mut flags, address)) }?;
+        if driver::backend() == Some(Backend::Nvidia) {
+            give_up_after(Duration::from_secs(if self.is_endless() { 1 } else { 20 }));
+        }
+        Ok(CurrentContext::synchronize()?)
+    }
+
+    fn is_endless(&self) -> bool {
+        matches!(self.kind, Deadlock | Runaway)
+    }
+
+    /// What happens in a process of its own: bare, or under one of the sanitizer's tools.
+    fn outcome(&self, tool: Option<&str>) -> Result<String> {
+        let own = std::env::current_exe()?;
+        let mut command = Command::new(if tool.is_some() {
+            "compute-sanitizer".as_ref()
+        } else {
+            own.as_os_str()
+        });
+        if let Some(tool) = tool {
+            command
+                .args(["--tool", tool, "--print-limit", "1", "--show-backtrace", "no"])
+                .arg(&own);
+        }
+        let output = command
+            .args(["--device", "gpu", "bug", self.name()])
+            .output()
+            .context("cannot start compute-sanitizer")?;
+        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        let said = text.lines().filter_map(|line| line.strip_prefix("========= ")).nth(1);
+        let routine = ["SUMMARY", "Program hit", "Target application", "process didn't terminate"];
+        let code = text.split([' ', '\n']).find(|word| word.starts_with("CUDA_ERROR_"));
+        Ok(match said.filter(|line| !routine.iter().any(|words| line.contains(words))) {
+            Some(finding) => finding[..finding.find(" between ").unwrap_or(finding.len())].into(),
+            _ if text.contains(HANGS) => "(hangs)".into(),
+            _ if text.contains("panicked") => "(panics)".into(),
+            _ => code.map_or("-".into(), |code| format!("({code})")),
+        })
+    }
+}
+
+/// A Markdown table of what a GPU makes of each bug.
+pub fn sanitizer_table() -> Result<String> {
+    let tools = [None, Some("memcheck"), Some("racecheck"), Some("initcheck"), Some("synccheck")];
+    let row = |bug: &Bug| {
+        let cells: Result<Vec<String>> = tools.iter().map(|&tool| bug.outcome(tool)).collect();
+        Ok(format!("| `{}` | {} | {} |\n", bug.name(), bug.kind, cells?.join(" | ")))
+    };
+    let heading = tools.map(|tool| tool.unwrap_or("GPU alone")).join(" | ");
+    // A kernel that never ends holds up all others, so those run alone.
+    let (endless, others): (Vec<_>, Vec<_>) = all().into_iter().partition(Bug::is_endless);
+    let rows = others.par_iter().map(row).collect::<Result<String>>()?
+        + &endless.iter().map(row).collect::<Result<String>>()?;
+    Ok(format!("| Kernel | Emulator | {heading} |\n{}|\n{}", "|---".repeat(2 + tools.len()), rows))
+}
