@@ -3,6 +3,7 @@
 mod cbe;
 mod dist;
 mod docs;
+mod lab;
 mod new;
 mod ptx;
 mod setup;
@@ -41,6 +42,8 @@ enum Task {
     Setup,
     /// Refresh the committed PTX, or show it beside its Rust
     Ptx(ptx::Flags),
+    /// Do the classroom labs, or grade them
+    Lab(lab::Flags),
 }
 
 fn main() -> ExitCode {
@@ -57,6 +60,7 @@ fn main() -> ExitCode {
         Task::Dist => dist::run(),
         Task::Setup => setup::run(),
         Task::Ptx(flags) => ptx::run(&flags),
+        Task::Lab(flags) => lab::run(&flags),
     };
     result.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

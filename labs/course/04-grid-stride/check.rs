@@ -1,0 +1,23 @@
+use classroom::prelude::*;
+
+pub const CHECK: Check = Check {
+    kind: Kind::Write,
+    kernel: "accumulate",
+    without: &["grid_stride"],
+    starter_fails: Reason::WrongValue,
+    cases,
+};
+
+fn cases(random: &mut Random) -> Vec<Case> {
+    let shapes =
+        [(7, 2, 2), (9, 1, 1), (10, 3, 32), (256, 2, 64), (random.ragged(1000..4000), 3, 50)];
+    let case = |(len, blocks, threads): (usize, usize, usize)| {
+        let (values, before) = (random.integers(len, 1..100), random.integers(len, 0..100));
+        let after = Vec::from_iter(before.iter().zip(&values).map(|(total, value)| total + value));
+        Case::new(blocks, threads)
+            .input("values", &values)
+            .update("totals", &before, &after)
+            .read_at(|i| [i])
+    };
+    shapes.map(case).into()
+}

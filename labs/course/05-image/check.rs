@@ -1,0 +1,35 @@
+use classroom::prelude::*;
+
+pub const CHECK: Check = Check {
+    kind: Kind::Write,
+    kernel: "mirror",
+    without: &["index_2d"],
+    starter_fails: Reason::Unwritten,
+    cases,
+};
+
+fn cases(random: &mut Random) -> Vec<Case> {
+    let shapes =
+        [(48, 32, 16), (3, 2, 4), (1, 1, 16), (random.ragged(17..40), random.ragged(41..70), 8)];
+    let case = |(width, height, side): (usize, usize, usize)| {
+        let picture = flag(width, height, random.colour());
+        let source = move |i: usize| i - i % width + (width - 1 - i % width);
+        Case::tiling(width, height, side)
+            .input("picture", &picture)
+            .read_at(move |i| [source(i)])
+            .value("width", width)
+            .value("height", height)
+            .output("mirrored", (0..picture.len()).map(|i| picture[source(i)]))
+    };
+    shapes.map(case).into()
+}
+
+/// A triangle in one corner of a gradient, so that any flip or shift shows.
+fn flag(width: usize, height: usize, colour: Rgba) -> Vec<Rgba> {
+    let pixel = |i: usize| {
+        let (x, y) = (255 * (i % width) / width, 255 * (i / width) / height);
+        let blue = if x + y < 128 { 255 } else { colour.blue / 2 };
+        Rgba::new(x as u8, y as u8, blue)
+    };
+    (0..width * height).map(pixel).collect()
+}

@@ -1,0 +1,25 @@
+//! Keep a warp together. The brief is labs/course/10-divergence/README.md.
+
+use gpu_std::prelude::*;
+
+/// Each block adds up its threads' values.
+#[kernel]
+pub fn block_sums(values: &[u32], mut sums: Global<u32>) {
+    let mut cache = shared_array![u32; 256];
+    let (i, me) = (thread::index_1d(), thread::thread_idx_x());
+    cache[me] = if i < values.len() { values[i] } else { 0 };
+    thread::sync_threads();
+
+    // TODO: gather the working threads into whole warps (about 3 lines).
+    let mut distance = 1;
+    while distance < thread::block_dim_x() {
+        if me % (2 * distance) == 0 {
+            cache[me] += cache[me + distance];
+        }
+        thread::sync_threads();
+        distance *= 2;
+    }
+    if me == 0 {
+        sums[thread::block_idx_x()] = cache[0];
+    }
+}

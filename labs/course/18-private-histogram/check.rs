@@ -1,0 +1,26 @@
+use classroom::prelude::*;
+
+pub const CHECK: Check = Check {
+    kind: Kind::Write,
+    kernel: "histogram",
+    without: &[],
+    starter_fails: Reason::WrongValue,
+    cases,
+};
+
+fn cases(random: &mut Random) -> Vec<Case> {
+    let shapes = [(6, 2, 3), (1, 1, 32), (2000, 2, 320), (random.ragged(3000..6000), 3, 128)];
+    let case = |(len, blocks, threads): (usize, usize, usize)| {
+        // Small inputs have small bytes, so that threads still meet at a bin.
+        let bytes = random.integers(len, 0..len.min(512) as u32 / 2 + 1);
+        let bytes = Vec::from_iter(bytes.into_iter().map(|byte| byte.min(255) as u8));
+        let mut bins = [0u32; 256];
+        bytes.iter().for_each(|&byte| bins[usize::from(byte)] += 1);
+        Case::new(blocks, threads)
+            .input("bytes", &bytes)
+            .read_at(move |_| 0..len)
+            .atomics("bins", &bins)
+            .at_most(Cost::GlobalAtomics, 256 * blocks)
+    };
+    shapes.map(case).into()
+}

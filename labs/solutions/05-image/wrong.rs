@@ -1,0 +1,16 @@
+//! Fails: wrong value
+//!
+//! Reversing the whole array turns the picture upside down as well.
+
+use gpu_std::prelude::*;
+
+/// Each thread copies one pixel to the other side.
+#[kernel]
+pub fn mirror(picture: &[Rgba], width: usize, height: usize, mut mirrored: Global<Rgba>) {
+    let x = thread::block_idx_x() * thread::block_dim_x() + thread::thread_idx_x();
+    let y = thread::block_idx_y() * thread::block_dim_y() + thread::thread_idx_y();
+    if x < width && y < height {
+        let i = x + y * width;
+        mirrored[i] = picture[picture.len() - 1 - i];
+    }
+}

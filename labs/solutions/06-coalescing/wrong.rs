@@ -1,0 +1,15 @@
+//! Fails: too many memory sectors
+//!
+//! Neighbouring threads now have neighbouring columns, but still different rows.
+
+use gpu_std::prelude::*;
+
+/// Each thread adds one pair.
+#[kernel]
+pub fn add_matrices(a: &[f32], b: &[f32], side: usize, mut sum: Global<f32>) {
+    let (x, y) = thread::index_2d();
+    if x < side && y < side {
+        let i = x * side + (x + y) % side;
+        sum[i] = a[i] + b[i];
+    }
+}

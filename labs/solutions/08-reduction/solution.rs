@@ -1,0 +1,26 @@
+//! Many values into one.
+
+use gpu_std::prelude::*;
+
+/// Each thread sums its share of the products. Each block then adds up its threads' sums.
+#[kernel]
+pub fn dot(a: &[f32], b: &[f32], mut partial_sums: Global<f32>) {
+    let mut cache = shared_array![f32; 256];
+    let me = thread::thread_idx_x();
+    cache[me] = thread::grid_stride(a.len()).map(|i| a[i] * b[i]).sum();
+    // Every sum is written before any is read.
+    thread::sync_threads();
+
+    let mut half = thread::block_dim_x() / 2;
+    while half > 0 {
+        if me < half {
+            cache[me] += cache[me + half];
+        }
+        // This round's writes come before the next round's reads.
+        thread::sync_threads();
+        half /= 2;
+    }
+    if me == 0 {
+        partial_sums[thread::block_idx_x()] = cache[0];
+    }
+}

@@ -1,0 +1,24 @@
+//! Keep a warp together.
+
+use gpu_std::prelude::*;
+
+/// Each block adds up its threads' values.
+#[kernel]
+pub fn block_sums(values: &[u32], mut sums: Global<u32>) {
+    let mut cache = shared_array![u32; 256];
+    let (i, me) = (thread::index_1d(), thread::thread_idx_x());
+    cache[me] = if i < values.len() { values[i] } else { 0 };
+    thread::sync_threads();
+
+    let mut distance = thread::block_dim_x() / 2;
+    while distance > 0 {
+        if me < distance {
+            cache[me] += cache[me + distance];
+        }
+        thread::sync_threads();
+        distance /= 2;
+    }
+    if me == 0 {
+        sums[thread::block_idx_x()] = cache[0];
+    }
+}

@@ -1,0 +1,25 @@
+//! A histogram for each block.
+
+use gpu_std::prelude::*;
+
+const BINS: usize = 256;
+
+/// Each block counts into bins of its own, and adds them to the result once.
+#[kernel]
+pub fn histogram(bytes: &[u8], bins: &[Atomic<u32>]) {
+    let mut block_bins = shared_array![Atomic<u32>; BINS];
+
+    for bin in thread::block_stride(BINS) {
+        block_bins[bin] = Atomic::new(0);
+    }
+    // The bins are cleared before any thread counts.
+    thread::sync_threads();
+    for i in thread::grid_stride(bytes.len()) {
+        block_bins[usize::from(bytes[i])].fetch_add(1);
+    }
+    // All counting is done before the bins are read.
+    thread::sync_threads();
+    for bin in thread::block_stride(BINS) {
+        bins[bin].fetch_add(block_bins[bin].load());
+    }
+}

@@ -1,0 +1,22 @@
+//! The program behind `cargo xtask lab`: the checks of every folder in `course/`.
+
+include!(concat!(env!("OUT_DIR"), "/labs.rs"));
+
+fn main() -> std::process::ExitCode {
+    classroom::main(classroom::Course { root: env!("CARGO_MANIFEST_DIR"), labs: LABS })
+}
+
+// Only an editor sees what follows. It gets completion and types in the student's files, and their
+// mistakes never reach a build.
+
+#[cfg(rust_analyzer)]
+macro_rules! ptx_of {
+    ($file:tt) => {
+        &gpu_std::Ptx("")
+    };
+}
+
+#[cfg(rust_analyzer)]
+#[rustfmt::skip]
+#[path = "../work/mod.rs"]
+mod work;
