@@ -66,15 +66,6 @@ fn streams(run: &Run) -> Result<()> {
     let mean = |values: &[f32], i: usize| values[i..i + 3].iter().sum::<f32>() / 3.0;
     let expected = common::memory::from_fn(n, |i| (mean(&host.a, i) + mean(&host.b, i)) / 2.0);
 
-    // No pipeline can beat its uploads, which all share one copy engine.
-    let mut whole = poisoned(n + OVERLAP)?;
-    let uploads = run.time(|| {
-        // SAFETY: `time` waits for the copies.
-        let mut upload = |array| unsafe { whole.async_copy_from(array, &launch::default_stream()) };
-        upload(&host.a[..]).and(upload(&host.b[..]))
-    })?;
-    run.baseline("uploads-alone", Row::unchecked().kernel(uploads));
-
     run.each_variant(|variant| {
         let chunks = split(n, |left| match variant {
             Variant::Tuned => (left / 3).max(1 << 18),
@@ -92,11 +83,20 @@ fn streams(run: &Run) -> Result<()> {
         }
 
         host.c.fill(f32::NAN);
-        let time = run.time(|| {
-            work.iter().try_for_each(|&(i, step)| {
-                lanes[i % streams].queue(run, step, &chunks[i], &mut host)
+        let mut time_steps = |steps: &[Step]| {
+            run.time(|| {
+                let mut work = work.iter().filter(|(_, step)| steps.contains(step));
+                work.try_for_each(|&(i, step)| {
+                    lanes[i % streams].queue(run, step, &chunks[i], &mut host)
+                })
             })
-        })?;
+        };
+        let time = time_steps(&STEPS)?;
+        if variant == Variant::Tuned {
+            // No pipeline can beat its uploads, which all cross the bus the same way.
+            let uploads = time_steps(&[Step::UploadA, Step::UploadB])?;
+            run.baseline("uploads-alone", Row::unchecked().kernel(uploads));
+        }
         let check = check::equal(&host.c, &expected);
 
         // Events take time too, so the timeline gets a run of its own: four chunks show the pattern.

@@ -27,7 +27,8 @@ fn main() -> ExitCode {
 fn vector_sum(run: &Run) -> Result<()> {
     let n = run.size();
     let [a, b] = run.random::<f32, 2>(n);
-    let (expected, cpu) = on_cpu(|| a.iter().zip(&b).map(|(a, b)| a + b).collect::<Vec<_>>());
+    let mut expected = vec![f32::NAN; n];
+    let ((), cpu) = on_cpu(|| (0..n).for_each(|i| expected[i] = a[i] + b[i]));
     run.baseline("cpu", total(Row::unchecked(), cpu, n));
 
     let (mut a_gpu, mut b_gpu, mut c) = (poisoned(n)?, poisoned(n)?, vec![0.0; n]);
