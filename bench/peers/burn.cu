@@ -39,14 +39,15 @@ int main(int count, char** words) {
     watts();
     CHECK(cudaDeviceSynchronize());
 
-    // Each reading is taken while the GPU works, so it costs cuBLAS no time.
+    // Each reading is taken while the GPU works, so it costs cuBLAS no time. As in the sample, the
+    // first second's are left out.
     auto start = std::chrono::steady_clock::now();
-    double elapsed = 0, readings = 0, total_watts = 0;
+    double elapsed = 0, batches = 0, readings = 0, total_watts = 0;
     const int batch = 4;
     while (elapsed < seconds) {
         for (int i = 0; i < batch; i++) multiply();
-        total_watts += watts();
-        readings++;
+        batches++;
+        if (elapsed >= 1) total_watts += watts(), readings++;
         CHECK(cudaDeviceSynchronize());
         elapsed = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     }
@@ -57,6 +58,6 @@ int main(int count, char** words) {
         return fabs(c[i + i * n] - diagonal) <= 1e-4 * diagonal;
     });
     printf("{\"name\": \"cuBLAS\", \"status\": \"%s\", \"tflop_per_s\": %g, \"mean_watts\": %g}\n",
-           is_right ? "passed" : "failed", 2e-12 * n * n * n * batch * readings / elapsed,
-           total_watts / readings);
+           is_right ? "passed" : "failed", 2e-12 * n * n * n * batch * batches / elapsed,
+           total_watts / std::max(readings, 1.0));
 }

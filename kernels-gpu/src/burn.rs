@@ -8,12 +8,11 @@ pub const COLUMNS: usize = 8;
 /// Products added to each sum in one round.
 pub const TERMS: usize = 4;
 
-/// One thread's operands. The terms of each row nearly cancel, so the sums stay between 1 and 2.
-#[plain]
-pub struct Factors {
-    pub a: [[f32; ROWS]; TERMS],
-    pub b: [f32; COLUMNS],
-}
+/// The factors that all threads share. Each row's terms nearly cancel, so sums stay between 1 and 2.
+/// As a parameter they need no registers, whose banks could not feed three operands every cycle.
+pub type Terms = [[f32; ROWS]; TERMS];
+/// The factors of one thread.
+pub type Factors = [f32; COLUMNS];
 
 /// Each thread adds the same products to its sums, round after round, and writes their checksum.
 ///
@@ -23,9 +22,15 @@ pub struct Factors {
 #[kernel]
 // With iterators the sums would be kept in memory, not in registers.
 #[allow(clippy::needless_range_loop)]
-pub fn multiply_add(factors: &[Factors], start: f32, rounds: u32, mut checksums: Global<u32>) {
+pub fn multiply_add(
+    a: Terms,
+    factors: &[Factors],
+    start: f32,
+    rounds: u32,
+    mut checksums: Global<u32>,
+) {
     let me = thread::index_1d();
-    let Factors { a, b } = factors[me];
+    let b = factors[me];
     let mut sums = [[start; COLUMNS]; ROWS];
     for _ in 0..rounds {
         for term in 0..TERMS {

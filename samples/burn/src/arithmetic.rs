@@ -3,7 +3,7 @@
 use anyhow::anyhow;
 use common::{memory::from_fn, prelude::*};
 use cust::device::{Device, DeviceAttribute};
-use kernels_gpu::burn::{COLUMNS, Factors, ROWS, TERMS, multiply_add};
+use kernels_gpu::burn::{COLUMNS, Factors, ROWS, TERMS, Terms, multiply_add};
 use std::array;
 use std::time::{Duration, Instant};
 
@@ -19,27 +19,43 @@ const MOST_ROUNDS: u32 = 1 << 18;
 /// Launches grow until they take this long, beside which the check between them costs little.
 const LAUNCH_TIME: Duration = Duration::from_millis(30);
 
-/// Operands for every thread that `device` is to run.
-pub fn random_factors(run: &Run, device: Device) -> Result<Vec<Factors>> {
-    let multiprocessors = device.get_attribute(DeviceAttribute::MultiprocessorCount)? as usize;
-    let [random] = run.random(multiprocessors * THREADS_PER_MULTIPROCESSOR);
-    Ok(from_fn(random.len(), |thread| factors(random[thread])))
+/// What one device is to multiply.
+pub struct Operands {
+    terms: Terms,
+    /// For each thread.
+    factors: Vec<Factors>,
+}
+
+impl Operands {
+    pub fn random(run: &Run, device: Device) -> Result<Self> {
+        let multiprocessors = device.get_attribute(DeviceAttribute::MultiprocessorCount)? as usize;
+        let [own] = run.random(multiprocessors * THREADS_PER_MULTIPROCESSOR);
+        let mut shared = [[0.0; TERMS - 1]; ROWS];
+        run.fill_random(1, &mut shared);
+        Ok(Self { terms: terms(shared), factors: own.into_iter().map(factors).collect() })
+    }
 }
 
 /// Every operand is odd in its last bit, so no product lies halfway between two floats, where
 /// rounding would depend on the sum.
-fn factors((a, b): ([[f32; TERMS - 1]; ROWS], [f32; COLUMNS])) -> Factors {
-    let odd = |value: f32| f32::from_bits(value.to_bits() | 1);
-    let rows = a.map(|random| {
-        let [first, second, third] = random.map(|value| odd((1.0 + value) / 32.0));
-        [first, -second, -odd(first - second + 2.0 * third), odd(2.0 * third)]
+fn odd(value: f32) -> f32 {
+    f32::from_bits(value.to_bits() | 1)
+}
+
+fn terms(random: [[f32; TERMS - 1]; ROWS]) -> Terms {
+    let rows = random.map(|row| {
+        let [first, second, third] = row.map(|value| odd((1.0 + value) / 32.0));
+        [first, -second, -odd(first - second + 2.0 * third), 2.0 * third]
     });
-    let a = array::from_fn(|term| rows.map(|row| row[term]));
-    Factors { a, b: b.map(|value| odd((1.0 + value) / 2.0)) }
+    array::from_fn(|term| rows.map(|row| row[term]))
+}
+
+fn factors(random: [f32; COLUMNS]) -> Factors {
+    random.map(|value| odd((1.0 + value) / 2.0))
 }
 
 /// How much one round adds to a thread's checksum.
-fn change_per_round(Factors { a, b }: &Factors) -> u32 {
+fn change_per_round(a: &Terms, b: &Factors) -> u32 {
     let sum = |row: usize, b: f32| a.iter().fold(START, |sum, a| a[row].mul_add(b, sum));
     let sums = (0..ROWS).flat_map(|row| b.map(|b| sum(row, b)));
     sums.map(|sum| sum.to_bits().wrapping_sub(START.to_bits())).fold(0, u32::wrapping_add)
@@ -50,6 +66,7 @@ fn checksum(start: f32, rounds: u32, change_per_round: u32) -> u32 {
 }
 
 pub struct Arithmetic {
+    terms: Terms,
     factors: DeviceBuffer<Factors>,
     checksums: DeviceBuffer<u32>,
     changes: Vec<u32>,
@@ -58,11 +75,12 @@ pub struct Arithmetic {
 }
 
 impl Arithmetic {
-    pub fn new(factors: &[Factors]) -> Result<Self> {
+    pub fn new(Operands { terms, factors }: Operands) -> Result<Self> {
         Ok(Self {
-            changes: from_fn(factors.len(), |thread| change_per_round(&factors[thread])),
+            terms,
+            changes: from_fn(factors.len(), |thread| change_per_round(&terms, &factors[thread])),
             checksums: poisoned(factors.len())?,
-            factors: DeviceBuffer::from_slice(factors)?,
+            factors: DeviceBuffer::from_slice(&factors)?,
             rounds: 1,
             launches: 0,
         })
@@ -77,7 +95,7 @@ impl Arithmetic {
         let (rounds, blocks) = (self.rounds, (self.changes.len() / THREADS) as u32);
         // SAFETY: each thread writes its own checksum.
         unsafe {
-            launch!(multiply_add<<<blocks, THREADS as u32>>>(&self.factors, start, rounds, &mut self.checksums))?;
+            launch!(multiply_add<<<blocks, THREADS as u32>>>(self.terms, &self.factors, start, rounds, &mut self.checksums))?;
         }
         // Worked out while the GPU is busy.
         let expected: Vec<u32> =
@@ -100,7 +118,7 @@ mod tests {
     use super::*;
 
     /// Every round worked out in full. `flip` is a sum, and the bits to flip in it halfway.
-    fn in_full(Factors { a, b }: &Factors, rounds: u32, flip: (usize, u32)) -> u32 {
+    fn in_full(a: &Terms, b: &Factors, rounds: u32, flip: (usize, u32)) -> u32 {
         let mut sums = [START; SUMS];
         for round in 0..rounds {
             if round == rounds / 2 {
@@ -114,31 +132,31 @@ mod tests {
     }
 
     /// Operands from both ends of their range, and some from between.
-    fn examples() -> impl Iterator<Item = Factors> {
+    fn examples() -> impl Iterator<Item = (Terms, Factors)> {
         let ends = [0.0, 1f32.next_down()];
-        let ends = ends.map(|end| factors(([[end, 0.0, end]; ROWS], [end; COLUMNS])));
+        let ends = ends.map(|end| (terms([[end, 0.0, end]; ROWS]), factors([end; COLUMNS])));
         let between = (1..=4).map(|seed| {
             let value = |i: usize| (seed as f32 * 0.377 + i as f32 * 0.618).fract();
-            let a = array::from_fn(|row| array::from_fn(|term| value(9 + 3 * row + term)));
-            factors((a, array::from_fn(value)))
+            let shared = array::from_fn(|row| array::from_fn(|term| value(9 + 3 * row + term)));
+            (terms(shared), factors(array::from_fn(value)))
         });
         ends.into_iter().chain(between)
     }
 
     #[test]
     fn one_round_foretells_the_longest_launch() {
-        for factors in examples() {
-            let foretold = checksum(START, MOST_ROUNDS, change_per_round(&factors));
-            assert_eq!(in_full(&factors, MOST_ROUNDS, (0, 0)), foretold);
+        for (a, b) in examples() {
+            let foretold = checksum(START, MOST_ROUNDS, change_per_round(&a, &b));
+            assert_eq!(in_full(&a, &b, MOST_ROUNDS, (0, 0)), foretold);
         }
     }
 
     #[test]
     fn any_flipped_bit_of_any_sum_changes_the_checksum() {
-        for factors in examples() {
-            let right = in_full(&factors, 100, (0, 0));
+        for (a, b) in examples() {
+            let right = in_full(&a, &b, 100, (0, 0));
             for flip in (0..SUMS).flat_map(|sum| (0..32).map(move |bit| (sum, 1 << bit))) {
-                assert_ne!(in_full(&factors, 100, flip), right, "{flip:?}");
+                assert_ne!(in_full(&a, &b, 100, flip), right, "{flip:?}");
             }
         }
     }

@@ -7,6 +7,7 @@ mod patterns;
 mod state;
 mod worker;
 
+use arithmetic::Operands;
 use common::prelude::*;
 use common::{Exit, Problem, count};
 use patterns::Amount;
@@ -57,7 +58,7 @@ fn burn(run: &Run) -> Result<()> {
     run.each_variant(|Variant::Tuned| {
         let mut workers = Vec::new();
         for &device in run.devices() {
-            workers.push(Worker::start(device, plan, arithmetic::random_factors(run, device)?));
+            workers.push(Worker::start(device, plan, Operands::random(run, device)?));
         }
         watch(&mut workers, &flags);
 

@@ -48,7 +48,8 @@ impl State {
         if let Some((now, limit)) = reading.celsius.zip(max_celsius).filter(|(now, it)| now >= it) {
             self.alarm.get_or_insert(format!("stopped at {now} °C: the limit is {limit} °C"));
         }
-        if let Some(watts) = reading.watts.filter(|_| self.all_work.operations > 0.0) {
+        // A card may give its average over the last second.
+        if let Some(watts) = reading.watts.filter(|_| self.all_work.time.as_secs() >= 1) {
             self.watts = (self.watts.0 + watts, self.watts.1 + 1);
         }
         self.hottest = self.hottest.max(reading.celsius);

@@ -1,12 +1,11 @@
 //! One GPU's load, on a thread of its own. The main thread only looks in, so it outlives a hang.
 
-use crate::arithmetic::Arithmetic;
+use crate::arithmetic::{Arithmetic, Operands};
 use crate::patterns::{Amount, Patterns};
 use crate::state::{State, Verdict, Work};
 use anyhow::{Result, anyhow};
 use common::{Exit, Problem};
 use cust::{context::Context, device::Device};
-use kernels_gpu::burn::Factors;
 use sensors::{Identity, Sensors};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -31,14 +30,14 @@ pub struct Worker {
 }
 
 impl Worker {
-    pub fn start(device: Device, plan: Plan, factors: Vec<Factors>) -> Self {
+    pub fn start(device: Device, plan: Plan, operands: Operands) -> Self {
         let name = format!("gpu:{}", device.as_raw());
         let state = Shared::default();
         let thread = thread::spawn({
             let (name, state) = (name.clone(), state.clone());
             move || {
                 read_sensors(device, &name, plan, &state)
-                    .and_then(|()| load(device, plan, &factors, &state))
+                    .and_then(|()| load(device, plan, operands, &state))
                     .map_err(|error| Problem::of(&error))
             }
         });
@@ -102,9 +101,9 @@ impl Shared {
 }
 
 /// Each pass writes memory, heats the GPU with arithmetic for about a second, and checks memory.
-fn load(device: Device, plan: Plan, factors: &[Factors], state: &Shared) -> Result<()> {
+fn load(device: Device, plan: Plan, operands: Operands, state: &Shared) -> Result<()> {
     let _context = Context::new(device)?;
-    let mut arithmetic = Arithmetic::new(factors)?;
+    let mut arithmetic = Arithmetic::new(operands)?;
     // The first launch loads the kernels, which takes time and memory.
     arithmetic.step()?;
     let mut patterns = Patterns::new(plan.memory)?;
