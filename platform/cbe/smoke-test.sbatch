@@ -38,7 +38,7 @@ on_each_node='
     if (( $? <= 3 )) && [[ -s $file.part ]]; then mv "$file.part" "$file.json"; else tail -n 3 "$file.txt"; fi
 '
 # Stopping the step before the job's own limit leaves time to report on the other nodes.
-srun --time="${CBE_MINUTES:-25}" --no-kill --kill-on-bad-exit=0 --wait=0 --cpu-bind=none \
+srun --time="${CBE_MINUTES:-25}" --no-kill --kill-on-bad-exit=0 --wait=0 \
     bash -c "$on_each_node" bash "$CBE" "$results" "$@" || true
 
 nodes=$(scontrol show hostnames "$SLURM_JOB_NODELIST" | paste -s -d,)

@@ -80,16 +80,28 @@ fn survey(choice: Choice) -> Result<Machine> {
     if driver.release.is_none() {
         warnings.push("NVML did not start, so the link and the ECC counters are unchecked".into());
     }
-    let is_all = !matches!(choice, Choice::Gpu(Some(_)))
-        && host::visible_devices().is_none()
-        && !host::in_container();
-    let is_offered = |card: &host::Card| {
-        gpus.iter().any(|gpu| gpu.identity.pci_id.to_lowercase().ends_with(&card.address))
-    };
-    for card in host::cards().iter().filter(|card| is_all && !is_offered(card)) {
-        warnings.push(format!("the driver does not offer the card at {}", card.address));
+    if !matches!(choice, Choice::Gpu(Some(_))) {
+        warnings.extend(left_out(&gpus));
     }
     Ok(Machine { kind: Some(DeviceKind::Gpu), driver: Some(driver), gpus, problem: None, warnings })
+}
+
+/// Signs that there should be more GPUs than these.
+fn left_out(gpus: &[Gpu]) -> Vec<String> {
+    if let Some(list) = host::visible_devices() {
+        // The driver silently ends the list at its first mistake.
+        let (listed, found) = (list.split_terminator(',').count(), gpus.len());
+        let warning = format!("CUDA_VISIBLE_DEVICES lists {listed} GPUs, and {found} answered");
+        return Vec::from_iter((found < listed).then_some(warning));
+    }
+    // A container sees all the cards of its host.
+    let mut cards = if host::in_container() { Vec::new() } else { host::cards() };
+    cards.retain(|card| {
+        !gpus.iter().any(|gpu| gpu.identity.pci_id.eq_ignore_ascii_case(&card.address))
+    });
+    let warning =
+        |card: &host::Card| format!("the driver does not offer the card at {}", card.address);
+    cards.iter().map(warning).collect()
 }
 
 fn describe(ordinal: u32) -> Result<Gpu> {
@@ -99,7 +111,7 @@ fn describe(ordinal: u32) -> Result<Gpu> {
     Ok(Gpu {
         ordinal,
         name: device.name()?,
-        identity: Identity::of(device)?,
+        identity: Identity::of(device),
         capability: format!("sm_{major}{minor}"),
         memory_bytes: device.total_memory()?,
         trial: Trial::default(),
@@ -109,7 +121,7 @@ fn describe(ordinal: u32) -> Result<Gpu> {
 
 fn trial(choice: Choice) -> Result<Trial> {
     let device = Device::get_device(driver::select(choice)?[0])?;
-    let sensors = Sensors::of(&Identity::of(device)?);
+    let sensors = Sensors::of(&Identity::of(device));
     if let Some(count @ 1..) = sensors.as_ref().and_then(Sensors::uncorrected_errors) {
         bail!(Cause::Ecc.seen(format_args!("NVML counts {count} since the driver was loaded")));
     }

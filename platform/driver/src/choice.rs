@@ -97,9 +97,8 @@ pub fn start(choice: Choice) -> Result<Vec<u32>, Unavailable> {
     match (choice, count as u32) {
         (_, 0) => Err(Cause::of_no_device().seen("the driver counts 0 devices").with_context()),
         (Choice::Gpu(Some(wanted)), count) if wanted < count => Ok(vec![wanted]),
-        (Choice::Gpu(Some(wanted)), count) => Err(Cause::NoSuchGpu.seen(format_args!(
-            "there is no gpu:{wanted}: the driver offers {count}, numbered from 0"
-        ))),
+        (Choice::Gpu(Some(wanted)), count) => Err(Cause::NoSuchGpu
+            .seen(format_args!("gpu:{wanted} was asked for, and the driver offers {count}"))),
         (_, count) => Ok((0..count).collect()),
     }
 }

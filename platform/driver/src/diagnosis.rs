@@ -47,7 +47,7 @@ impl Cause {
         match self {
             Self::NoGpu => (
                 "there is no NVIDIA GPU or driver here",
-                "Use a machine that has one. A virtual machine or a container must be given its GPU.",
+                "A container or a virtual machine must be given its GPU.",
             ),
             Self::NoDriver => (
                 "there is an NVIDIA GPU, but no driver library",
@@ -95,10 +95,7 @@ impl Cause {
                 "See whether `nvidia-smi` lists one, and read `dmesg | grep NVRM`. The kernel module \
                  may not be loaded, or the card may have fallen off the bus.",
             ),
-            Self::NoSuchGpu => (
-                "there is no GPU with that number",
-                "Choose a lower one. Only the GPUs in CUDA_VISIBLE_DEVICES are numbered.",
-            ),
+            Self::NoSuchGpu => ("there is no GPU with that number", "They are numbered from 0."),
             Self::OldCard => (
                 "the GPU is older than sm_70",
                 "The kernels need a Volta card (2017) or later. Choose another with `--device gpu:N`.",
@@ -259,7 +256,12 @@ impl fmt::Display for Unavailable {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let (cause, remedy) = self.cause.words();
         let evidence = self.evidence.replace('\n', "\n          ");
-        write!(f, "{cause}\n  seen:   {evidence}\n  remedy: {remedy}")
+        match self.cause {
+            // Nothing is broken, so one line does.
+            Cause::NoGpu => write!(f, "{cause}. {remedy}"),
+            Cause::NoSuchGpu => write!(f, "{cause} ({evidence}). {remedy}"),
+            _ => write!(f, "{cause}\n  seen:   {evidence}\n  remedy: {remedy}"),
+        }
     }
 }
 

@@ -27,9 +27,9 @@ struct Flags {
     #[arg(long, value_name = "N", default_value = "10", value_parser = count::seconds)]
     seconds: Duration,
 
-    /// How much memory to test: a share of what is free, or bytes as in 4Gi [default: 90%]
-    #[arg(long, value_name = "AMOUNT")]
-    memory: Option<Amount>,
+    /// How much memory to test: a share of what is free, or bytes as in 4Gi
+    #[arg(long, value_name = "AMOUNT", default_value = "90%")]
+    memory: Amount,
 
     /// Stop and fail a GPU at this many degrees Celsius [default: where it slows itself down]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=150))]
@@ -47,13 +47,12 @@ fn main() -> ExitCode {
 fn burn(run: &Run) -> Result<()> {
     let flags: Flags = run.own_flags();
     let is_emulated = driver::backend() == Some(driver::Backend::Emulator);
-    let usual = if is_emulated { Amount::Bytes(1 << 20) } else { Amount::Percent(90.0) };
-    let plan = Plan {
-        time: flags.seconds,
-        memory: flags.memory.unwrap_or(usual),
-        max_celsius: flags.max_temp,
-        is_emulated,
-    };
+    let mut memory = flags.memory;
+    if is_emulated && matches!(memory, Amount::Percent(_)) {
+        println!("To be quick, it tests 1 MiB of memory. `--memory 64Mi` tests more.");
+        memory = Amount::Bytes(1 << 20);
+    }
+    let plan = Plan { time: flags.seconds, memory, max_celsius: flags.max_temp, is_emulated };
 
     run.each_variant(|Variant::Tuned| {
         let mut workers = Vec::new();

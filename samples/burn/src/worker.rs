@@ -48,7 +48,9 @@ impl Worker {
     pub fn look_in(&mut self, limit: Duration) {
         let failure = |reason| Err(Problem { exit: Exit::Failed, reason });
         let quiet = self.state.get().last_sign_of_life.get_or_insert_with(Instant::now).elapsed();
-        let result = match self.thread.take_if(|thread| thread.is_finished() || quiet > limit) {
+        // The emulator may be that slow, and has its own limit for kernels that never end.
+        let is_hung = quiet > limit && !self.plan.is_emulated;
+        let result = match self.thread.take_if(|thread| thread.is_finished() || is_hung) {
             None => return,
             Some(thread) if thread.is_finished() => {
                 thread.join().unwrap_or_else(|_| failure("its worker died".into()))
@@ -131,7 +133,7 @@ fn load(device: Device, plan: Plan, operands: Operands, state: &Shared) -> Resul
 
 /// Reads the sensors now, and from then on ten times a second.
 fn read_sensors(device: Device, name: &str, plan: Plan, state: &Shared) -> Result<()> {
-    let sensors = Sensors::of(&Identity::of(device)?);
+    let sensors = Sensors::of(&Identity::of(device));
     let limit = plan.max_celsius.or_else(|| sensors.as_ref()?.slowdown_celsius());
     let first = sensors.as_ref().map(Sensors::read).unwrap_or_default();
     match limit.filter(|_| first.celsius.is_some()) {

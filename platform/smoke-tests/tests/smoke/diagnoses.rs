@@ -122,6 +122,8 @@ fn doctor_describes_a_good_machine() {
     said.has("GPU-").has("PCIe 4 x8 (could be PCIe 4 x16)").has("display").has("toolchain");
     said.has("warning: the driver does not offer the card at 0000:3b:00.0");
     assert_eq!(machine.run("cbe doctor --json", Exit::Passed).json()["gpus"][1]["ordinal"], 1);
-    machine.run("cbe doctor --device gpu:2", Exit::Machine).has("there is no gpu:2");
+    machine.run("cbe doctor --device gpu:2", Exit::Machine).has("no GPU with that number (gpu:2");
     machine.run("cbe doctor --gpus 3", Exit::Machine).has("expects 3, and 2 answered");
+    let machine = machine.variable("CUDA_VISIBLE_DEVICES", "0,1,9");
+    machine.run("cbe doctor", Exit::Passed).has("lists 3 GPUs, and 2 answered");
 }

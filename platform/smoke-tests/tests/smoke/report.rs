@@ -46,6 +46,26 @@ fn failed_missing_and_slow_nodes_are_named() {
     head.run("cbe report 4.json", Exit::Passed).ends_with("No GPU was tested.");
 }
 
+/// Slurm's two commands are stood in for: node n2 has a broken driver, and n3 never runs.
+#[test]
+fn the_slurm_script_reports_on_every_node() {
+    let slurm = r#"
+        srun() {
+            while [[ $1 == --* ]]; do shift; done
+            SLURMD_NODENAME=n1 "$@"
+            SLURMD_NODENAME=n2 FAULTS=cuInit=802 "$@"
+            return 1
+        }
+        scontrol() { printf 'n%s\n' 1 2 3; }
+        SLURM_JOB_ID=7 SLURM_JOB_NODELIST='n[1-3]'
+    "#;
+    let script = slurm.to_owned() + include_str!("../../../cbe/smoke-test.sbatch");
+    let head = Machine::with_gpus("").samples("good wrong").file("job", script);
+    let said = head.run("/bin/bash job --only good", Exit::Failed);
+    said.has("n2: preflight: the fabric manager").has("FAILED: n2").has("MISSING: n3");
+    assert!(head.path("cbe-7/n1.json").exists());
+}
+
 #[test]
 fn a_file_that_is_not_a_report_is_named() {
     let whole = good("a").to_string();
