@@ -37,11 +37,19 @@ static BIT: Row = {
 /// The lanes that pass `test`.
 #[inline(always)]
 pub fn select(test: impl Fn(usize) -> bool) -> Mask {
-    let mut mask = 0;
-    for lane in 0..WARP_SIZE {
-        mask |= BIT.0[lane] & u32::from(test(lane)).wrapping_neg();
+    let mut flags = [0u8; WARP_SIZE];
+    for (lane, flag) in flags.iter_mut().enumerate() {
+        *flag = u8::from(test(lane)).wrapping_neg();
     }
-    mask
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has this instruction, and any bytes make a vector.
+    unsafe {
+        use std::arch::x86_64::{__m128i, _mm_movemask_epi8};
+        let [low, high] = std::mem::transmute::<[u8; WARP_SIZE], [__m128i; 2]>(flags);
+        (_mm_movemask_epi8(low) | _mm_movemask_epi8(high) << 16) as Mask
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    (flags.iter().zip(BIT.0).fold(0, |mask, (&flag, bit)| mask | flag as i8 as Mask & bit))
 }
 
 #[derive(Clone, Copy, Default)]

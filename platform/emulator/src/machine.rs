@@ -140,8 +140,8 @@ impl Machine {
             other.start < address + bytes as u64
                 && address < other.start + u64::from(other.storage.bytes)
         };
-        if !start.is_aligned() || self.memory.regions().iter().any(overlaps) {
-            let why = "host memory can be mapped only once, and only from a multiple of 4 bytes";
+        if !address.is_multiple_of(16) || self.memory.regions().iter().any(overlaps) {
+            let why = "host memory can be mapped only once, and only from a multiple of 16 bytes";
             return Err(Refusal::Invalid(why.into()));
         }
         // SAFETY: the caller promises it.

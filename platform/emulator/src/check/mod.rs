@@ -4,10 +4,12 @@
 //! `shadow` remembers recent accesses to each word; `order` says whether one came before another.
 
 mod order;
+mod record;
 mod shadow;
 
 pub use order::{BlockOrder, FenceLog, Observer, WarpOrder};
-pub use shadow::{Packing, Record, Shadow};
+pub use record::{Packing, Record};
+pub use shadow::Shadow;
 
 use crate::code::{Access, Action};
 use crate::lanes::{Mask, Row, WARP_SIZE, first, lanes, select};
@@ -20,50 +22,66 @@ pub enum Finding {
     Race(Record),
 }
 
+/// What was found, and for which lane.
+pub type Verdict = Result<(), (usize, Finding)>;
+
+/// One instruction's accesses to one page.
+#[derive(Clone, Copy)]
+struct Request<'a> {
+    /// Lane 0's record, without its bytes.
+    record: Record,
+    offsets: &'a Row,
+    mask: Mask,
+    /// For each lane.
+    bytes: u32,
+}
+
+impl Request<'_> {
+    fn words(&self) -> usize {
+        self.bytes.div_ceil(4) as usize
+    }
+
+    /// A lane's first word in the page, and the bytes that it uses of each of its words.
+    #[inline(always)]
+    fn place(&self, lane: usize) -> (usize, u8) {
+        let offset = self.offsets.0[lane] % PAGE_BYTES;
+        (offset as usize / 4, ((1 << self.bytes.min(4)) - 1) << (offset % 4))
+    }
+}
+
 impl Observer<'_> {
-    /// Checks and records one request, all of whose lanes are in this page.
+    /// Checks and records one instruction's accesses, all of which are in this page.
     pub fn inspect(
         &mut self,
         shadow: &mut Shadow,
         access: &Access,
         offsets: &Row,
         mut mask: Mask,
-    ) -> Result<(), (usize, Finding)> {
+    ) -> Verdict {
         let reads = !matches!(access.action, Action::Store(_));
         let writes = !matches!(access.action, Action::Load(_));
         // Where all lanes read one place, two of them can stand for the rest.
-        if !writes
-            && !access.strong
-            && mask & select(|lane| offsets.0[lane] != offsets.0[first(mask)]) == 0
-        {
+        let leader = offsets.0[first(mask)];
+        if !writes && !access.strong && mask & select(|lane| offsets.0[lane] != leader) == 0 {
             mask = 1 << first(mask) | 1 << mask.ilog2();
         }
+        let (packing, (block, order)) = (self.packing, self.block);
+        let record = packing.record(block, order.clock, self.line, writes, access.strong);
+        let record = packing.complete(record, self.warp.0 * WARP_SIZE, 0);
+        let request = Request { record, offsets, mask, bytes: access.bytes };
+
         shadow.enter(self.launch);
-        let record =
-            self.packing.record(self.block.0, self.block.1.clock, self.line, writes, access.strong);
-        let (words, element_words) =
-            (access.bytes.div_ceil(4) as usize, access.element_bytes.div_ceil(4) as usize);
-        let span = (1u8 << access.bytes.min(4)) - 1;
-        for lane in lanes(mask) {
-            let offset = offsets.0[lane] % PAGE_BYTES;
-            let (start, bytes) = (offset as usize / 4, span << (offset % 4));
-            if access.strong {
-                self.exchange_news(shadow, start, lane, reads, writes);
+        if access.strong && (shadow.has_stamps() || self.warp.1.has_knowledge()) {
+            for lane in lanes(mask) {
+                self.exchange_news(shadow, request.place(lane).0, lane, reads, writes);
             }
-            let record = self.packing.complete(record, self.warp.0 * WARP_SIZE + lane, bytes);
-            for word in start..start + words {
-                shadow.visit(word, record, self).map_err(|old| (lane, Finding::Race(old)))?;
-            }
-            // A struct's padding is never written, so only a wholly blank element counts.
-            let is_blank = |element: usize| {
-                (element..element + element_words).all(|word| shadow.is_blank(word, bytes))
-            };
-            if reads && (start..start + words).step_by(element_words).any(is_blank) {
-                return Err((lane, Finding::Uninitialised));
-            }
-            if writes {
-                (start..start + words).for_each(|word| shadow.fill(word, bytes));
-            }
+        }
+        shadow.remember(request, self)?;
+        if reads && let Some(lane) = shadow.find_blank(request, access.element_bytes) {
+            return Err((lane, Finding::Uninitialised));
+        }
+        if writes {
+            shadow.fill(request);
         }
         Ok(())
     }

@@ -16,7 +16,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 pub struct BlockOrder {
     pub clock: u64,
     /// Accesses before this came before a barrier.
-    barrier: u64,
+    pub barrier: u64,
 }
 
 /// A thread's part in the numbering of fences.
@@ -56,6 +56,10 @@ impl WarpOrder {
         (self.any_sync, self.full_sync) = (0, 0);
         self.partial_sync.clear();
         self.knowledge.clear();
+    }
+
+    pub fn has_knowledge(&self) -> bool {
+        !self.knowledge.is_empty()
     }
 
     pub fn knowledge(&self, lane: usize) -> Knowledge {
@@ -183,26 +187,18 @@ pub struct Observer<'a> {
 }
 
 impl Observer<'_> {
-    /// Whether program order or a barrier puts `new`, by this warp, after `old`.
-    #[inline]
+    /// Whether anything but program order and block barriers puts `new`, by this warp, after `old`.
+    #[inline(never)]
     pub fn follows(&self, new: Record, old: Record) -> bool {
-        let p = self.packing;
-        if p.block(new) != p.block(old) {
-            return false;
-        }
-        let (me, other, clock) = (p.thread(new), p.thread(old), p.clock(old));
-        if me == other || clock < self.block.1.barrier {
-            return true;
-        }
-        let partial = self.warp.1.partial_sync.get(me % WARP_SIZE);
-        clock < self.warp.1.any_sync
-            && me / WARP_SIZE == other / WARP_SIZE
-            && clock < self.warp.1.full_sync.max(partial.map_or(0, |row| row[other % WARP_SIZE]))
+        let (p, (index, warp)) = (self.packing, &self.warp);
+        let (lane, other) = (p.thread(new) % WARP_SIZE, p.thread(old));
+        let partial = warp.partial_sync.get(lane).map_or(0, |row| row[other % WARP_SIZE]);
+        let same_warp = p.block(new) == p.block(old) && *index == other / WARP_SIZE;
+        same_warp && p.clock(old) < warp.full_sync.max(partial) || self.has_acquired(new, old)
     }
 
     /// Whether fences and atomics put `new`, by this warp, after `old`.
-    #[inline(never)]
-    pub fn has_acquired(&self, new: Record, old: Record) -> bool {
+    fn has_acquired(&self, new: Record, old: Record) -> bool {
         let p = self.packing;
         let (block, thread) = (p.block(old), p.thread(old));
         let needed = if block == p.block(new) { Scope::Block } else { Scope::Device };

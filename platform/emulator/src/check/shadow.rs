@@ -1,93 +1,24 @@
 //! What is remembered about one page of memory.
 
-use super::Observer;
-use crate::code::LineId;
+use super::record::{Record, Shortcut};
+use super::{Finding, Observer, Request, Verdict};
+use crate::lanes::{Mask, Row, first, lanes, select};
+use crate::memory::PAGE_BYTES;
 use std::ops::Range;
 
 /// Accesses remembered per word. With three, a write and two readers fit.
 const SLOTS: usize = 3;
+const ALL_BYTES: u8 = 0b1111;
+/// Runs claim a page in pieces of this size.
+const PIECE_BYTES: u32 = PAGE_BYTES / u128::BITS;
 
-/// One access to one word. From the lowest bit: which bytes, write, strong, line, thread, block,
-/// clock. Zero is an empty slot.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Record(u64);
-
-impl Record {
-    const EMPTY: Self = Self(0);
-    const BYTES: u64 = 0b1111;
-    const WRITE: u64 = 1 << 4;
-    const STRONG: u64 = 1 << 5;
-    const LINE_SHIFT: u32 = 6;
-
-    pub fn is_write(self) -> bool {
-        self.0 & Self::WRITE != 0
-    }
-
-    pub fn is_strong(self) -> bool {
-        self.0 & Self::STRONG != 0
-    }
-
-    fn conflicts_with(self, other: Self) -> bool {
-        let (both, either) = (self.0 & other.0, self.0 | other.0);
-        (both & Self::BYTES != 0) & (either & Self::WRITE != 0) & (both & Self::STRONG == 0)
-    }
-
-    /// Whether whatever conflicts with `older` also conflicts with this.
-    fn covers(self, older: Self) -> bool {
-        let lost = older.0 & !self.0 & (Self::BYTES | Self::WRITE);
-        lost | self.0 & !older.0 & Self::STRONG == 0
-    }
-}
-
-/// Where a launch keeps the fields of its records: the smaller the grid, the longer the clock.
-#[derive(Clone, Copy)]
-pub struct Packing {
-    thread_shift: u32,
-    clock_shift: u32,
-}
-
-impl Packing {
-    const THREAD_BITS: u32 = 10;
-
-    pub fn new(lines: usize, blocks: u64) -> Self {
-        let bits = |count: u64| count.next_power_of_two().trailing_zeros();
-        let thread_shift = Record::LINE_SHIFT + bits(lines as u64);
-        let clock_shift = thread_shift + Self::THREAD_BITS + bits(blocks.min(1 << 30));
-        Self { thread_shift, clock_shift }
-    }
-
-    /// A record of no bytes yet, by thread 0 of `block`. A clock too large to fit counts as long ago.
-    pub fn record(self, block: u64, clock: u64, line: LineId, write: bool, strong: bool) -> Record {
-        let clock = if clock.leading_zeros() < self.clock_shift { 0 } else { clock };
-        let kind = u64::from(write) * Record::WRITE + u64::from(strong) * Record::STRONG;
-        let line = u64::from(line.0) << Record::LINE_SHIFT;
-        let block = self.below_clock(block << (self.thread_shift + Self::THREAD_BITS));
-        Record(clock << self.clock_shift | block | line | kind)
-    }
-
-    pub fn complete(self, record: Record, thread: usize, bytes: u8) -> Record {
-        Record(record.0 | (thread as u64) << self.thread_shift | u64::from(bytes))
-    }
-
-    fn below_clock(self, bits: u64) -> u64 {
-        bits & ((1 << self.clock_shift) - 1)
-    }
-
-    pub fn line(self, record: Record) -> LineId {
-        LineId(((record.0 & ((1 << self.thread_shift) - 1)) >> Record::LINE_SHIFT) as u16)
-    }
-
-    pub fn thread(self, record: Record) -> usize {
-        (record.0 >> self.thread_shift) as usize % (1 << Self::THREAD_BITS)
-    }
-
-    pub fn block(self, record: Record) -> u64 {
-        self.below_clock(record.0) >> (self.thread_shift + Self::THREAD_BITS)
-    }
-
-    pub fn clock(self, record: Record) -> u64 {
-        record.0 >> self.clock_shift
-    }
+/// A request in which each lane's bytes follow the last one's.
+struct Run {
+    record: Record,
+    mask: Mask,
+    /// Where in the page lane 0 would be.
+    start: i16,
+    bytes: u8,
 }
 
 /// Each table here is empty until it is needed.
@@ -96,9 +27,12 @@ pub struct Shadow {
     words: usize,
     /// For each word, a bit for each byte that holds no value yet.
     unwritten: Vec<u8>,
-    /// The launch that `records` and `stamps` belong to.
+    /// The launch that the tables below belong to.
     launch: u64,
-    /// Up to `SLOTS` planes, each with one record per word.
+    /// Most pages are only swept through once, so requests are kept whole until two of them meet.
+    runs: Vec<Run>,
+    claimed: u128,
+    /// From then on: up to `SLOTS` planes, each with one record per word.
     records: Vec<Record>,
     /// For each word, the latest fence that an atomic write to it has announced.
     stamps: Vec<u32>,
@@ -112,7 +46,7 @@ impl Shadow {
     pub fn mark(&mut self, bytes: Range<u32>, written: bool) {
         if bytes.len() == 4 * self.words {
             self.unwritten.clear();
-            self.unwritten.resize(if written { 0 } else { self.words }, 0b1111);
+            self.unwritten.resize(if written { 0 } else { self.words }, ALL_BYTES);
         } else if !written || !self.unwritten.is_empty() {
             self.unwritten.resize(self.words, 0);
             for byte in bytes {
@@ -123,21 +57,34 @@ impl Shadow {
     }
 
     pub fn unwritten_words(&self) -> impl Iterator<Item = u32> {
-        (0..).zip(&self.unwritten).filter(|&(_, &bytes)| bytes == 0b1111).map(|(word, _)| word)
+        (0..).zip(&self.unwritten).filter(|&(_, &bytes)| bytes == ALL_BYTES).map(|(word, _)| word)
     }
 
-    /// Whether none of these bytes of a word holds a value.
-    pub fn is_blank(&self, word: usize, bytes: u8) -> bool {
-        self.unwritten.get(word).is_some_and(|unwritten| unwritten & bytes == bytes)
+    /// A lane that reads an element with no value in any byte. A struct's padding is never written,
+    /// so one that is partly blank does not count.
+    pub(super) fn find_blank(&self, request: Request, element_bytes: u32) -> Option<usize> {
+        self.unwritten.first()?;
+        let rest = usize::from(element_bytes == 8);
+        (0..request.words()).step_by(1 + rest).find_map(|word| {
+            lanes(request.mask).find(|&lane| {
+                let (start, bytes) = request.place(lane);
+                self.unwritten[start + word] & self.unwritten[start + word + rest] & bytes == bytes
+            })
+        })
     }
 
-    pub fn fill(&mut self, word: usize, bytes: u8) {
-        if let Some(unwritten) = self.unwritten.get_mut(word) {
-            *unwritten &= !bytes;
+    pub(super) fn fill(&mut self, request: Request) {
+        let unwritten = &mut self.unwritten[..];
+        for word in 0..if unwritten.is_empty() { 0 } else { request.words() } {
+            for (start, bytes) in lanes(request.mask).map(|lane| request.place(lane)) {
+                unwritten[start + word] &= !bytes;
+            }
         }
     }
 
     pub fn forget_accesses(&mut self) {
+        self.runs.clear();
+        self.claimed = 0;
         self.records.clear();
         self.stamps.clear();
     }
@@ -147,6 +94,10 @@ impl Shadow {
         if std::mem::replace(&mut self.launch, launch) != launch {
             self.forget_accesses();
         }
+    }
+
+    pub fn has_stamps(&self) -> bool {
+        !self.stamps.is_empty()
     }
 
     pub fn stamp(&self, word: usize) -> u32 {
@@ -160,44 +111,99 @@ impl Shadow {
         }
     }
 
-    /// Remembers an access, or returns the earlier one that it races with.
-    #[inline]
-    pub fn visit(&mut self, word: usize, new: Record, observer: &Observer) -> Result<(), Record> {
-        let mut free = None;
-        let mut slot = word;
-        while let Some(&old) = self.records.get(slot) {
-            let mut spare = old == Record::EMPTY;
-            if !spare {
-                let ordered = observer.follows(new, old);
-                let conflict = new.conflicts_with(old);
-                if conflict && !ordered && !observer.has_acquired(new, old) {
-                    return Err(old);
-                }
-                spare = (ordered | conflict) & new.covers(old);
+    /// Remembers a request, unless it races with an earlier one.
+    pub(super) fn remember(&mut self, request: Request, observer: &Observer) -> Verdict {
+        if self.records.is_empty() {
+            if self.add_run(request) {
+                return Ok(());
             }
-            if spare {
-                self.records[slot] = Record::EMPTY;
-                free = free.or(Some(slot));
+            self.add_plane();
+            for Run { record, mask, start, bytes } in std::mem::take(&mut self.runs) {
+                let offsets = &Row(std::array::from_fn(|lane| {
+                    (lane as i32 * i32::from(bytes) + i32::from(start)) as u32
+                }));
+                self.visit_all(Request { record, offsets, mask, bytes: bytes.into() }, observer)?;
             }
-            slot += self.words;
         }
-        let slot = free.unwrap_or_else(|| self.make_room(word, new, observer.packing));
-        self.records[slot] = new;
+        self.visit_all(request, observer)
+    }
+
+    fn add_run(&mut self, request: Request) -> bool {
+        let Request { record, offsets, mask, bytes } = request;
+        let (lowest, highest) = (offsets.0[first(mask)], offsets.0[mask.ilog2() as usize]);
+        let start = lowest.wrapping_sub(first(mask) as u32 * bytes);
+        let shift = bytes.ilog2();
+        if mask & select(|lane| offsets.0[lane] != start.wrapping_add((lane as u32) << shift)) != 0
+        {
+            return false;
+        }
+        let [low, high] = [lowest, highest].map(|offset| offset % PAGE_BYTES / PIECE_BYTES);
+        let pieces = u128::MAX << low & u128::MAX >> (u128::BITS - 1 - high);
+        if self.claimed & pieces != 0 {
+            return false;
+        }
+        self.claimed |= pieces;
+        let start = start.wrapping_sub(lowest - lowest % PAGE_BYTES) as i16;
+        self.runs.push(Run { record, mask, start, bytes: bytes as u8 });
+        true
+    }
+
+    fn add_plane(&mut self) {
+        self.records.reserve_exact(self.words);
+        self.records.resize(self.records.len() + self.words, Record::EMPTY);
+    }
+
+    fn visit_all(&mut self, request: Request, observer: &Observer) -> Verdict {
+        let packing = observer.packing;
+        let shortcut = packing.shortcut(observer.block.1.barrier);
+        for word in 0..request.words() {
+            for lane in lanes(request.mask) {
+                let (start, bytes) = request.place(lane);
+                let (word, new) = (start + word, packing.complete(request.record, lane, bytes));
+                // The first access to a word takes its first slot.
+                if self.records[word] == Record::EMPTY {
+                    self.records[word] = new;
+                } else if let Some(old) = self.visit(word, new, shortcut, observer) {
+                    return Err((lane, Finding::Race(old)));
+                }
+            }
+        }
         Ok(())
     }
 
-    /// Adds a plane or, failing that, gives up the record that adds least to `new`.
-    fn make_room(&mut self, word: usize, new: Record, packing: Packing) -> usize {
-        let used = self.records.len();
-        if used < SLOTS * self.words {
-            self.records.reserve_exact(self.words);
-            self.records.resize(used + self.words, Record::EMPTY);
-            return used + word;
+    /// Remembers an access, or returns the earlier one that it races with.
+    #[inline(always)]
+    fn visit(
+        &mut self,
+        word: usize,
+        new: Record,
+        shortcut: Shortcut,
+        observer: &Observer,
+    ) -> Option<Record> {
+        // Each slot is scored by how little it adds to `new`: most of all if it is empty or outdated.
+        const SPARE: usize = 4;
+        const SLOT_BITS: u32 = 16;
+        let (mut slot, mut best) = (word, 0);
+        while let Some(&old) = self.records.get(slot) {
+            let mut ordered = shortcut.follows(new, old);
+            if !ordered & new.conflicts_with(old) {
+                if !observer.follows(new, old) {
+                    return Some(old);
+                }
+                ordered = true;
+            }
+            let covered = new.covers(old);
+            let spare = ordered & covered | (old == Record::EMPTY);
+            let alike = 2 * usize::from(covered) + usize::from(shortcut.same_block(new, old));
+            let score = if spare { SPARE } else { alike };
+            best = best.max(score << SLOT_BITS | slot);
+            slot += self.words;
         }
-        let likeness = |&slot: &usize| {
-            let old = self.records[slot];
-            2 * u8::from(new.covers(old)) + u8::from(packing.block(old) == packing.block(new))
-        };
-        (0..SLOTS).map(|plane| plane * self.words + word).max_by_key(likeness).unwrap_or(word)
+        if best >> SLOT_BITS < SPARE && slot < SLOTS * self.words {
+            self.add_plane();
+            best = slot;
+        }
+        self.records[best % (1 << SLOT_BITS)] = new;
+        None
     }
 }

@@ -46,7 +46,8 @@ impl Spin {
     }
 
     /// Ends a lap that polled. `frame` holds the registers of the lanes in `mask`.
-    pub fn end_lap(&mut self, frame: &[Row], mask: Mask) {
+    /// Returns what that cost, in steps.
+    pub fn end_lap(&mut self, frame: &[Row], mask: Mask) -> u64 {
         let in_vain = self.addresses == self.addresses_before && !self.changed_memory;
         self.laps = if in_vain { self.laps.saturating_add(1) } else { 0 };
         self.addresses_before = std::mem::take(&mut self.addresses);
@@ -56,7 +57,9 @@ impl Spin {
                 lanes(mask).flat_map(|lane| frame.iter().map(move |row| row.0[lane].into()));
             let registers = words.fold(0, mix);
             self.stuck = std::mem::replace(&mut self.registers_before, registers) == registers;
+            return frame.len() as u64 * u64::from(mask.count_ones()) / 4;
         }
+        0
     }
 
     pub fn is_waiting(&self) -> bool {

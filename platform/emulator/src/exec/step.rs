@@ -170,7 +170,8 @@ impl Runner<'_, '_> {
         let polled = self.path.spin.has_polled();
         if polled {
             let (bottom, top) = self.path.frame.rows;
-            self.path.spin.end_lap(&self.warp.rows[bottom..top], self.path.mask);
+            self.meter.steps +=
+                self.path.spin.end_lap(&self.warp.rows[bottom..top], self.path.mask);
         }
         if !(polled && self.path.spin.is_waiting()) {
             if self.meter.steps < self.slice_end {

@@ -1,7 +1,7 @@
 //! Moves data between registers and one buffer, at offsets that are known to be good.
 
 use super::access::Target;
-use crate::check::{Finding, Observer};
+use crate::check::{Observer, Verdict};
 use crate::code::{Access, Action, Atomic, Part};
 use crate::lanes::{Mask, Registers, Row, WARP_SIZE, first, lanes, select};
 use crate::memory::PAGE_BYTES;
@@ -57,7 +57,7 @@ impl Transfer<'_> {
         mut pending: Mask,
         local: &[AtomicU32],
         observer: Option<Observer>,
-    ) -> Result<(), (usize, Finding)> {
+    ) -> Verdict {
         let (access, offsets) = (self.access, self.offsets);
         let Some(storage) = target.storage() else {
             self.perform(target, Words { all: local, interleaved: true }, pending);
