@@ -46,6 +46,13 @@ impl EmulatorFlags {
     }
 }
 
+/// The most host memory that a byte of the emulator's device memory can take.
+pub(crate) fn memory_factor() -> usize {
+    let mut check = false;
+    emulated::configure(|options| check = options.check);
+    if check { 8 } else { 1 }
+}
+
 /// The exit code and the report for the fault that stopped an emulated kernel, if one did.
 pub(crate) fn explain_fault() -> Option<(Exit, String)> {
     let mut fault = emulated::take_fault()?;

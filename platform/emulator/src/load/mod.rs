@@ -15,7 +15,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 /// Source files under these directories are not the kernel author's.
-const LIBRARY_DIRECTORIES: [&str; 2] = ["/platform/gpu-std/", "/library/"];
+const LIBRARY_DIRECTORIES: [&str; 2] = ["platform/gpu-std/", "library/"];
 
 /// Loaded PTX.
 #[derive(Default)]
@@ -96,7 +96,7 @@ impl<'a> Linker<'a, '_> {
         self.constant(0);
         for &(number, path) in &program.files {
             let path = path.replace("\\\\", "/");
-            if !LIBRARY_DIRECTORIES.iter().any(|library| format!("/{path}").contains(library)) {
+            if !LIBRARY_DIRECTORIES.iter().any(|library| path.starts_with(library)) {
                 self.files.insert(number, path);
             }
         }
