@@ -1,6 +1,6 @@
 //! The commands of the `cbe` program. xtask builds it when one is asked for, and hands over.
 
-use crate::workspace::{self, Workspace};
+use crate::workspace::Workspace;
 use anyhow::{Context, Result};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -22,7 +22,7 @@ impl Arguments {
 }
 
 pub fn without_samples(command: &str, arguments: Arguments) -> Result<ExitCode> {
-    hand_over(&workspace::build(["cbe"])?, command, arguments)
+    hand_over(&Workspace::read()?.build(|_| false)?, command, arguments)
 }
 
 /// Builds every sample, or those after `--only`.
@@ -37,8 +37,7 @@ pub fn with_named_sample(command: &str, arguments: Arguments) -> Result<ExitCode
 
 fn build_and_hand_over(command: &str, arguments: Arguments, all: bool) -> Result<ExitCode> {
     let workspace = Workspace::read()?;
-    let wanted = workspace.sample_names().filter(|sample| all || arguments.has(sample));
-    let programs = workspace::build(wanted.chain(["cbe"]))?;
+    let programs = workspace.build(|sample| all || arguments.has(sample))?;
     write_list(&workspace, &cbe(&programs)?.with_file_name(""))?;
     hand_over(&programs, command, arguments)
 }

@@ -1,7 +1,7 @@
 //! `cargo xtask dist`: the samples and `cbe` in one archive, for machines with no Rust.
 
 use crate::cbe;
-use crate::workspace::{self, Workspace};
+use crate::workspace::Workspace;
 use anyhow::{Context, Result, ensure};
 use ptx_builder::workspace_root;
 use std::env::consts::{ARCH, OS};
@@ -21,7 +21,7 @@ const FILES: [&str; 5] = [
 pub fn run() -> Result<ExitCode> {
     let workspace = Workspace::read()?;
     let Workspace { samples, target } = &workspace;
-    let programs = workspace::build(workspace.sample_names().chain(["cbe"]))?;
+    let programs = workspace.build(|_| true)?;
 
     let name = format!("cbe-{}-{ARCH}-{OS}", env!("CARGO_PKG_VERSION"));
     let folder = target.join("dist-contents").join(&name);

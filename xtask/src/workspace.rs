@@ -46,17 +46,24 @@ impl Workspace {
     pub fn sample_names(&self) -> impl Iterator<Item = &str> {
         self.samples.iter().map(|sample| sample.name.as_str())
     }
-}
 
-/// Builds `packages` in one go, so that they share their libraries. Returns their programs.
-pub fn build<'a>(packages: impl IntoIterator<Item = &'a str>) -> Result<Vec<PathBuf>> {
-    let mut arguments = vec!["build", "--message-format=json-render-diagnostics"];
-    arguments.extend(packages.into_iter().flat_map(|package| ["--package", package]));
-    let program = |line| {
-        let message: Value = serde_json::from_str(line).ok()?;
-        message["executable"].as_str().map(PathBuf::from)
-    };
-    Ok(cargo(&arguments)?.lines().filter_map(program).collect())
+    /// Builds `cbe` and the samples that are `wanted`, and returns their programs.
+    pub fn build(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>> {
+        // Naming every package gives the libraries the same features, whichever programs are
+        // wanted, so they are built only once.
+        let packages = self.sample_names().map(|name| format!("--package={name}"));
+        let samples = self.sample_names().filter(|name| wanted(name));
+        let choice: Vec<_> =
+            packages.chain(samples.map(|name| format!("--bin=cbe-{name}"))).collect();
+        let mut arguments =
+            vec!["build", "--package=cbe", "--bin=cbe", "--message-format=json-render-diagnostics"];
+        arguments.extend(choice.iter().map(String::as_str));
+        let program = |line| {
+            let message: Value = serde_json::from_str(line).ok()?;
+            message["executable"].as_str().map(PathBuf::from)
+        };
+        Ok(cargo(&arguments)?.lines().filter_map(program).collect())
+    }
 }
 
 fn cargo(arguments: &[&str]) -> Result<String> {

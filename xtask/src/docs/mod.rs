@@ -3,7 +3,7 @@
 mod claims;
 mod generated;
 
-use crate::workspace::{self, Workspace};
+use crate::workspace::Workspace;
 use anyhow::{Context, Result, ensure};
 use ptx_builder::workspace_root;
 use std::collections::HashMap;
@@ -80,7 +80,7 @@ pub struct Programs(HashMap<String, PathBuf>);
 
 impl Programs {
     fn build(workspace: &Workspace) -> Result<Self> {
-        let built = workspace::build(workspace.sample_names().chain(["cbe"]))?;
+        let built = workspace.build(|_| true)?;
         let name =
             |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Self(built.into_iter().map(|path| (name(&path), path)).collect()))
