@@ -215,6 +215,18 @@ fn a_bad_file_costs_only_that_lab_of_that_student() {
 }
 
 #[test]
+#[ignore = "needs the kernel toolchain: cargo xtask setup"]
+fn an_unclear_submission_is_pointed_out() {
+    let desk = Desk::new();
+    desk.write("class/ana/labs.zip", "");
+    desk.write("class/ben/bounds guard.rs", scale(RIGHT));
+    desk.write(&format!("class/ben/{GUARD}"), scale(""));
+    desk.run("grade class --out class/marks", 0, &["the folder of ana", "of ben: unreadable"]);
+    assert!(desk.read("class/marks/feedback/ben/feedback.txt").contains("not both"));
+    desk.run("grade class --out class/marks", 0, &["Grading 2 students"]);
+}
+
+#[test]
 fn grading_needs_students() {
     let desk = Desk::new();
     desk.run("grade class", 2, &["cannot read class"]);

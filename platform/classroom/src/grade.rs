@@ -58,21 +58,23 @@ pub(crate) fn run(course: Course, flags: &Flags) -> Result<()> {
     let path = out.join(GRADEBOOK);
     fs::write(&path, gradebook(&labs, &submissions, &grades)?)
         .with_context(|| format!("cannot write {}", path.display()))?;
-    for (submission, verdicts) in submissions.iter().zip(&grades) {
-        for (lab, verdict) in labs.iter().zip(verdicts) {
-            if verdict.as_ref().is_err_and(|failure| needs_a_look(failure.reason)) {
-                let (name, label) = (&submission.student, verdict::label(verdict));
-                println!("Look at {} of {}: {label}", lab.name, verdict::excerpt(name, 1));
-            }
-        }
-    }
+    submissions.iter().zip(&grades).for_each(|(it, verdicts)| point_out(&labs, it, verdicts));
     println!("Wrote {} and {}", shown(&path), shown(&out.join(FEEDBACK)));
     Ok(())
 }
 
-/// Failures that say nothing about whether the answer is right.
-fn needs_a_look(reason: Reason) -> bool {
-    matches!(reason, Reason::Unreadable | Reason::Limit | Reason::Unsupported)
+/// Lists the failures that say nothing about whether the student's answer is right.
+fn point_out(labs: &[&Lab], submission: &Submission, verdicts: &[Verdict]) {
+    let name = verdict::excerpt(&submission.student, 1);
+    let reasons = verdicts.iter().map(|verdict| verdict.as_ref().err().map(|it| it.reason));
+    if reasons.clone().all(|reason| reason == Some(Reason::Missing)) {
+        println!("Look at the folder of {name}: it has none of these labs");
+    }
+    for (lab, reason) in labs.iter().zip(reasons) {
+        if let Some(reason @ (Reason::Unreadable | Reason::Limit | Reason::Unsupported)) = reason {
+            println!("Look at {} of {name}: {reason}", lab.name);
+        }
+    }
 }
 
 fn beside(class: &Path) -> Result<PathBuf> {

@@ -44,7 +44,8 @@ impl Submission {
             entry.depth() == 0 || !(is_clutter(name) || name == "target" || name == SAVED)
         };
         let walk = WalkDir::new(&folder).max_depth(DEEPEST).sort_by_file_name();
-        let files = (walk.into_iter().filter_entry(is_wanted).flatten())
+        let files = (walk.into_iter().filter_entry(is_wanted))
+            .filter_map(|entry| entry.inspect_err(|error| eprintln!("Left out: {error}")).ok())
             .filter(|entry| entry.file_type().is_file())
             .filter_map(|entry| Some(entry.path().strip_prefix(&folder).ok()?.to_owned()))
             .filter(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("rs")))
