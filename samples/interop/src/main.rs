@@ -35,7 +35,7 @@ enum Variant {
 fn main() -> ExitCode {
     sample!(Variant)
         .side(1024, Needs { host: 32, device: 24 })
-        .on_emulator(128)
+        .on_emulator(256)
         .flags([Flag::Threads, Flag::Output, Flag::Frames])
         .run(interop)
 }

@@ -20,7 +20,6 @@ enum Variant {
 fn main() -> ExitCode {
     sample!(Variant)
         .elements(33 << 20, Needs { host: 4, device: 8 })
-        .on_emulator(4 << 20)
         .flags([Flag::Blocks, Flag::Threads])
         .run(locks)
 }

@@ -17,7 +17,6 @@ enum Variant {
 fn main() -> ExitCode {
     sample!(Variant)
         .elements(64 << 20, Needs { host: 8, device: 4 })
-        .on_emulator(16 << 20)
         .flags([Flag::Seed])
         .run(pinned)
 }

@@ -16,7 +16,6 @@ enum Variant {
 fn main() -> ExitCode {
     sample!(Variant)
         .elements(16 << 20, Needs { host: 16, device: 0 })
-        .on_emulator(1 << 20)
         .flags([Flag::Seed])
         .run(vector_library)
 }
@@ -30,13 +29,14 @@ fn vector_library(run: &Run) -> Result<()> {
 
     run.each_variant(|variant| {
         let mut c = common::memory::from_fn(n, |_| f32::NAN);
-        let time = run.time(|| {
-            match variant {
-                Variant::Cpu => add_on_cpu(a, b, &mut c),
-                Variant::Gpu => gpu.add(a, b, &mut c)?,
+        let time = match variant {
+            Variant::Cpu => {
+                // The first call starts the threads.
+                add_on_cpu(a, b, &mut c);
+                on_cpu(|| add_on_cpu(a, b, &mut c)).1.into()
             }
-            anyhow::Ok(())
-        })?;
+            Variant::Gpu => run.time(|| gpu.add(a, b, &mut c))?,
+        };
         Ok(Row::new(check::equal(&c, &expected)).kernel(time).bytes(12 * n))
     })
 }

@@ -19,7 +19,6 @@ enum Variant {
 fn main() -> ExitCode {
     sample!(Variant)
         .elements(33 << 20, Needs { host: 8, device: 8 })
-        .on_emulator(4 << 20)
         .flags([Flag::Blocks, Flag::Threads])
         .run(zero_copy)
 }
