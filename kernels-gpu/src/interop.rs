@@ -1,4 +1,4 @@
-//! A still pattern, to draw into OpenGL's memory (section 8.1). To a kernel, that is a buffer like
+//! A still pattern, to draw into OpenGL's memory (section 8.2). To a kernel, that is a buffer like
 //! any other: the sample's other two scenes use the kernels of `ripple.rs` and `heat.rs` unchanged.
 
 use gpu_std::prelude::*;

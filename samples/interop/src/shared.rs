@@ -1,4 +1,4 @@
-//! A pixel buffer that OpenGL owns and CUDA borrows (section 8.1).
+//! A pixel buffer that OpenGL owns and CUDA borrows (section 8.2).
 //!
 //! Register it once. Then, for each frame: map it, launch on the pointer, unmap it, and let OpenGL
 //! read it. Only one of the two may touch it at a time.
