@@ -45,7 +45,8 @@ fn interop(run: &Run) -> Result<()> {
     let mut window = Window::open(run, side, side);
     let in_window = window.as_ref().and_then(|window| {
         // SAFETY: `window` is declared first, so it is dropped last.
-        unsafe { OpenGl::in_window(window) }.ok()
+        let started = unsafe { OpenGl::in_window(window) };
+        started.inspect_err(|why| println!("OpenGL did not start in a window ({why}).")).ok()
     });
     if in_window.is_none() {
         window = None;
