@@ -7,6 +7,8 @@ use gpu_std::prelude::*;
 /// The blocks take turns to add to `total[0]`, which starts at zero.
 #[kernel]
 pub fn dot_with_lock(a: &[f32], b: &[f32], lock: &[Atomic<u32>], mut total: Global<f32>) {
+    // Checked here, the bounds need no check while every other block waits.
+    assert!(!total.is_empty());
     let sum = sum_of_block(a, b);
     if thread::thread_idx_x() == 0 {
         with_lock(&lock[0], || total[0] += sum);

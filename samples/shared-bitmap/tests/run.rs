@@ -21,7 +21,8 @@ fn any_size_but_one_tile() {
 #[test]
 fn without_the_barrier_it_fails() {
     let flags = "--variant no-barrier --size 256 --device emulator --json";
-    BITMAP.ends(flags, Exit::Failed, "shared_bitmap.rs");
+    let report = BITMAP.ends(flags, Exit::Failed, "race");
+    assert_eq!(report.matches("shared_bitmap.rs:").count(), 2, "both sides: {report}");
     BITMAP.ends(&format!("{flags} --check off"), Exit::Failed, "are wrong");
 }
 

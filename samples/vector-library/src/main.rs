@@ -15,7 +15,7 @@ enum Variant {
 
 fn main() -> ExitCode {
     sample!(Variant)
-        .elements(16 << 20, Needs { host: 16, device: 0 })
+        .elements(16 << 20, Needs { host: 12, device: 0 })
         .flags([Flag::Seed])
         .run(vector_library)
 }
@@ -23,7 +23,7 @@ fn main() -> ExitCode {
 fn vector_library(run: &Run) -> Result<()> {
     let n = run.size();
     let [a, b] = run.random::<f32, 2>(n);
-    let expected = common::memory::from_fn(n, |i| a[i] + b[i]);
+    let sum = |i: usize| a[i] + b[i];
     let (a, b) = (Input::Values(&a), Input::Values(&b));
     let gpu = Gpu::new(run.devices()[0])?;
 
@@ -37,6 +37,9 @@ fn vector_library(run: &Run) -> Result<()> {
             }
             Variant::Gpu => run.time(|| gpu.add(a, b, &mut c))?,
         };
-        Ok(Row::new(check::equal(&c, &expected)).kernel(time).bytes(12 * n))
+        let wrong = (0..n).find(|&i| c[i] != sum(i));
+        let check =
+            wrong.map_or(Ok(()), |i| Err(format!("element {i} is {}, not {}", c[i], sum(i))));
+        Ok(Row::new(check).kernel(time).bytes(12 * n))
     })
 }
