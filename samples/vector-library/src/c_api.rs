@@ -167,3 +167,9 @@ fn opened() -> Result<&'static Opened, Error> {
     let (gpu, name) = (Gpu::new(device)?, CString::new(device.name()?).unwrap_or_default());
     Ok(OPENED.get_or_init(|| Opened { gpu, name }))
 }
+
+#[test]
+fn a_panic_becomes_a_status() {
+    assert_eq!(guarded(|| panic!("a fault")), Status::InternalError);
+    LAST_ERROR.with_borrow(|message| assert_eq!(**message, *c"the library panicked"));
+}
