@@ -3,6 +3,7 @@
 //! A crate with kernels keeps `src/<name>.rs` and its committed `ptx/<name>.ptx`, calls
 //! [`build_script`] from `build.rs`, and has `gpu_std::include_ptx!()` above its modules.
 
+mod constants;
 mod core_patch;
 mod sources;
 mod stamp;

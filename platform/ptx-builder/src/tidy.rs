@@ -50,6 +50,7 @@ pub(crate) fn tidy(verbose: &str, authors_files: &[String]) -> Result<String> {
         }
     }
 
+    crate::constants::skip_round_trips(&mut lines);
     let files = files.iter().zip(1..).map(|(path, number)| format!(".file {number} {path:?}"));
     let top = lines.iter().position(|line| line.starts_with(".address_size")).map_or(0, |i| i + 1);
     lines.splice(top..top, files.chain(shared.into_iter().map(str::to_owned)));
