@@ -25,6 +25,7 @@ pub mod memory;
 pub mod panic;
 pub mod pixel;
 mod plain;
+pub mod plane;
 pub mod print;
 pub mod texture;
 pub mod thread;
@@ -48,6 +49,7 @@ pub mod prelude {
     pub use crate::float::{FastFloat, GpuFloat};
     pub use crate::memory::{Global, Shared, read_only};
     pub use crate::pixel::Rgba;
+    pub use crate::plane::{self, Input, Layout, Output};
     pub use crate::texture::{Texture1d, Texture2d};
     pub use crate::wide::{SplitWide, Wide};
     pub use crate::{constant, kernel, plain, println, shared_array, thread, warp};

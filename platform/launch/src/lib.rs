@@ -6,6 +6,7 @@ mod arguments;
 mod modules;
 mod panic;
 mod pinned;
+mod plane;
 mod texture;
 mod timing;
 
