@@ -6,93 +6,71 @@ use gpu_std::prelude::*;
 /// How fast heat flows. Above 0.25 the simulation is unstable.
 pub const SPEED: f32 = 0.25;
 
-/// A square of cells whose rows start `pitch` cells apart, as 2-D textures need.
-#[plain]
-pub struct Grid {
-    pub side: u32,
-    pub pitch: u32,
-}
-
-impl Grid {
-    /// This thread's `(x, y)`, unless it is beyond the edge.
-    fn my_cell(self) -> Option<(u32, u32)> {
-        let (x, y) = thread::index_2d();
-        let (x, y) = (x as u32, y as u32);
-        (x < self.side && y < self.side).then_some((x, y))
-    }
-
-    /// Fewer than 2³² cells fit in a grid, and 32-bit sums take half the instructions.
-    pub fn index(self, x: u32, y: u32) -> usize {
-        (x + y * self.pitch) as usize
-    }
-
-    /// Where the cells below, above, right and left of `(x, y)` are. A neighbour beyond the edge
-    /// is the cell itself.
-    fn neighbours(self, x: u32, y: u32) -> [usize; 4] {
-        let last = self.side - 1;
-        [
-            self.index(x, y.saturating_sub(1)),
-            self.index(x, last.min(y + 1)),
-            self.index(last.min(x + 1), y),
-            self.index(x.saturating_sub(1), y),
-        ]
-    }
-}
-
 /// A cell's next temperature. Times four is exact, so this `mul_add` changes no bit.
 pub fn blend(own: f32, [below, above, right, left]: [f32; 4]) -> f32 {
     own + SPEED * own.mul_add(-4.0, below + above + right + left)
 }
 
-/// Each thread puts its cell back to its source's temperature, if it has a source.
-#[kernel]
-pub fn apply_sources(sources: &[f32], mut field: Global<f32>, grid: Grid) {
-    let Some((x, y)) = grid.my_cell() else { return };
-    let i = grid.index(x, y);
-    if sources[i] != 0.0 {
-        field[i] = sources[i];
-    }
+/// The same, where `at(right, up)` reads the cell that far from this one. Beyond the edge it must
+/// give the cell itself: no heat flows out there.
+fn blend_around(at: impl Fn(i32, i32) -> f32) -> f32 {
+    blend(at(0, 0), [at(0, -1), at(0, 1), at(1, 0), at(-1, 0)])
 }
 
 /// Each thread blends one cell with its neighbours, which it reads from global memory.
 #[kernel]
-pub fn blend_global(field: &[f32], mut next: Global<f32>, grid: Grid) {
-    let Some((x, y)) = grid.my_cell() else { return };
-    let i = grid.index(x, y);
-    next[i] = blend(field[i], grid.neighbours(x, y).map(|j| field[j]));
+pub fn blend_global(field: Input<f32>, mut next: Output<f32>) {
+    let cell = plane::position();
+    if field.contains(cell) & next.contains(cell) {
+        next[cell] = blend_around(|right, up| field.neighbour(cell, right, up));
+    }
 }
 
-/// The same, through a 1-D texture.
+/// The same, through a 1-D texture. The kernel still has to mind the edges.
 #[kernel]
-pub fn blend_texture_1d(field: Texture1d, mut next: Global<f32>, grid: Grid) {
-    let Some((x, y)) = grid.my_cell() else { return };
-    let i = grid.index(x, y);
-    next[i] = blend(field.fetch(i as i32), grid.neighbours(x, y).map(|j| field.fetch(j as i32)));
+pub fn blend_texture_1d(field: Texture1d, mut next: Output<f32>) {
+    let cell = plane::position();
+    if next.contains(cell) {
+        let offset = |right, up| next.offset(next.beside(cell, right, up)) as i32;
+        next[cell] = blend_around(|right, up| field.fetch(offset(right, up)));
+    }
 }
 
-/// The same, through a 2-D texture, which deals with the edges by itself.
+/// The same, through a 2-D texture, which minds the edges by itself.
 #[kernel]
-pub fn blend_texture_2d(field: Texture2d, mut next: Global<f32>, grid: Grid) {
-    let Some((x, y)) = grid.my_cell() else { return };
-    let at = |right, up| field.fetch(x as i32 + right, y as i32 + up);
-    next[grid.index(x, y)] = blend(at(0, 0), [at(0, -1), at(0, 1), at(1, 0), at(-1, 0)]);
+pub fn blend_texture_2d(field: Texture2d, mut next: Output<f32>) {
+    let (x, y) = plane::position();
+    if next.contains((x, y)) {
+        next[(x, y)] = blend_around(|right, up| field.fetch(x as i32 + right, y as i32 + up));
+    }
+}
+
+/// Each thread puts its cell back to its source's temperature, if it has a source.
+#[kernel]
+pub fn apply_sources(sources: Input<f32>, mut field: Output<f32>) {
+    let cell = plane::position();
+    if sources.contains(cell) && sources[cell] != 0.0 {
+        field[cell] = sources[cell];
+    }
 }
 
 /// Each thread makes its cell white-hot, if that is within `radius` of `centre`.
 #[kernel]
-pub fn paint(mut field: Global<f32>, grid: Grid, centre: [f32; 2], radius: f32) {
-    let Some((x, y)) = grid.my_cell() else { return };
+pub fn paint(mut field: Output<f32>, centre: [f32; 2], radius: f32) {
+    let (x, y) = plane::position();
     let (dx, dy) = (x as f32 - centre[0], y as f32 - centre[1]);
-    if dx * dx + dy * dy <= radius * radius {
-        field[grid.index(x, y)] = 1.0;
+    if field.contains((x, y)) && dx * dx + dy * dy <= radius * radius {
+        field[(x, y)] = 1.0;
     }
 }
 
-/// Each thread turns its cell into a pixel. Rows of pixels have no gaps between them.
+/// Each thread turns its cell into a pixel.
 #[kernel]
-pub fn draw_field(field: &[f32], mut pixels: Global<Rgba>, grid: Grid) {
-    let Some((x, y)) = grid.my_cell() else { return };
-    pixels[(x + y * grid.side) as usize] = colour(field[grid.index(x, y)]);
+pub fn draw_field(field: Input<f32>, mut pixels: Output<Rgba>) {
+    let cell = plane::position();
+    if field.contains(cell) {
+        pixels[cell] = colour(field[cell]);
+    }
 }
 
 /// From black at 0 to white at 1, once round the colour wheel on the way.

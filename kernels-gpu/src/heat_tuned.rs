@@ -5,8 +5,9 @@
 //! wrong. After `HALO` steps the block stores the middle, which is still right. Tiles overlap so
 //! that their middles cover the plate.
 
-use crate::heat::{Grid, blend};
-use core::array::from_fn;
+use crate::heat::blend;
+use crate::unroll::unroll;
+use core::hint::select_unpredictable as select;
 use gpu_std::prelude::*;
 
 /// The most steps in a launch. A multiple of 4, so that tiles start on 16-byte boundaries.
@@ -19,15 +20,18 @@ pub const THREADS: usize = WARPS * warp::SIZE;
 /// The width and height of the part of a tile that is stored.
 pub const MIDDLE: [usize; 2] = [4 * warp::SIZE - 2 * HALO, ROWS * WARPS - 2 * HALO];
 
-type Row = Wide<f32, 4>;
+type Row = [f32; 4];
 
 /// Each thread takes its 32 cells through `steps` steps, sources included.
 #[kernel]
-pub fn run_steps(sources: &[f32], field: &[f32], next: Global<f32>, grid: Grid, steps: u32) {
+pub fn run_steps(sources: &[f32], field: &[f32], next: Global<f32>, grid: Layout, steps: u32) {
+    // Two blocks fit on a multiprocessor, so one can compute while the other waits for memory.
+    thread::limit_registers::<64>();
     let (sources, field) = (sources.split_wide::<4>().0, field.split_wide::<4>().0);
+    assert!(sources.len() == field.len() && !field.is_empty());
     let mut next = next.split_wide::<4>().0;
-    let side = grid.side as i32;
-    let index = |x: i32, y: i32| grid.index(x as u32, y as u32) / 4;
+    let (width, height) = (grid.width as i32, grid.height as i32);
+    let index = |x: i32, y: i32| grid.offset((x as u32, y as u32)) as usize / 4;
 
     // This thread's first cell: from the corner of the tile's middle, then from the plate's.
     let me = thread::thread_idx_x();
@@ -36,68 +40,80 @@ pub fn run_steps(sources: &[f32], field: &[f32], next: Global<f32>, grid: Grid, 
     let x = (thread::block_idx_x() * MIDDLE[0]) as i32 + column;
     let y = (thread::block_idx_y() * MIDDLE[1]) as i32 + row;
 
-    // A bit for each cell says that it is a source, which spares 31 registers.
+    let mut cells = [[0.0; 4]; ROWS];
+    // A bit for each cell, where its source's temperature would take a register.
     let mut is_source = 0;
-    let mut cells: [Row; ROWS] = from_fn(|r| {
-        let i = index(x.max(0).min(side - 1), mirrored(y + r as i32, side));
+    unroll!(for r in 0..ROWS {
+        // Off the plate, any value will do. With no bounds check left, the loads overlap.
+        let i = index(x, y + r as i32).min(field.len() - 1);
         let (Wide(source), Wide(cell)) = (sources[i], field[i]);
-        Wide(from_fn(|c| {
+        for c in 0..4 {
             is_source |= u32::from(source[c] != 0.0) << (4 * r + c);
-            if source[c] != 0.0 { source[c] } else { cell[c] }
-        }))
+            cells[r][c] = select(source[c] != 0.0, source[c], cell[c]);
+        }
     });
 
-    for left_to_do in (0..steps).rev() {
-        // To hold a source still is to apply it for the next step. The last step has no next.
-        let held = if left_to_do > 0 { is_source } else { 0 };
-        let (below, above) = swap_rims(&cells, left_to_do as usize % 2);
-        cells = from_fn(|r| {
-            let Wide(own) = cells[r];
-            let Wide(below) = if r > 0 { cells[r - 1] } else { below };
-            let Wide(above) = if r < ROWS - 1 { cells[r + 1] } else { above };
-            let (before, after) = (warp::shuffle_up(own[3], 1), warp::shuffle_down(own[0], 1));
-            let left = [if x == 0 { own[0] } else { before }, own[0], own[1], own[2]];
-            let right = [own[1], own[2], own[3], after];
-            Wide(from_fn(|c| {
-                let right = if x + c as i32 == side - 1 { own[c] } else { right[c] };
-                let blended = blend(own[c], [below[c], above[c], right, left[c]]);
-                if held & 1 << (4 * r + c) != 0 { own[c] } else { blended }
-            }))
-        });
-    }
-
-    for (r, cells) in (0..).zip(cells) {
-        let in_middle =
-            (0..MIDDLE[0] as i32).contains(&column) && (0..MIDDLE[1] as i32).contains(&(row + r));
-        if in_middle && x < side && y + r < side {
-            next[index(x, y + r)] = cells;
+    // Most warps have no source and no edge. Their copy of `step` has no tests, and half the work.
+    let on_edge = |start: i32, len: usize, side: i32| start <= 0 || start + len as i32 >= side;
+    let is_plain = !warp::any(is_source != 0 || on_edge(x, 4, width) || on_edge(y, ROWS, height));
+    for steps_left in (0..steps).rev() {
+        let rims = swap_rims(cells[0], cells[ROWS - 1], steps_left as usize % 2);
+        if is_plain {
+            step(&mut cells, rims, 0, [-1; 4]);
+        } else {
+            // To hold a source still is to apply it for the next step. The last step has no next.
+            let held = if steps_left > 0 { is_source } else { 0 };
+            step(&mut cells, rims, held, [-y, height - 1 - y, width - 1 - x, -x]);
         }
     }
+
+    unroll!(for r in 0..ROWS {
+        let (row, y) = (row + r as i32, y + r as i32);
+        let within = |at: i32, len: usize| (0..len as i32).contains(&at);
+        if within(column, MIDDLE[0]) && within(row, MIDDLE[1]) && x < width && y < height {
+            next[index(x, y)] = Wide(cells[r]);
+        }
+    });
 }
 
-/// Rows beyond the edge are the plate's mirror image. They stay so from step to step, so a cell on
-/// the edge finds itself as its neighbour, with no test. (Mirrored columns would add left and right
-/// in the other order, and round differently.)
-fn mirrored(mut y: i32, side: i32) -> i32 {
-    if !(0..side).contains(&y) {
-        y = y.rem_euclid(2 * side.max(1));
-    }
-    y.min(2 * side - 1 - y)
+/// Blends every cell whose bit in `held` is clear. Left and right of this thread are other lanes.
+/// `edges` are the plate's bottom and top rows and its right and left columns, counted from `cells`.
+#[inline(always)]
+fn step(cells: &mut [Row; ROWS], rims: (Row, Row), held: u32, edges: [i32; 4]) {
+    let (old, [bottom, top, rightmost, leftmost]) = (*cells, edges);
+    unroll!(for r in 0..ROWS {
+        let own = old[r];
+        let below = old.get(r.wrapping_sub(1)).unwrap_or(&rims.0);
+        let above = old.get(r + 1).unwrap_or(&rims.1);
+        let left = [warp::shuffle_up(own[3], 1), own[0], own[1], own[2]];
+        let right = [own[1], own[2], own[3], warp::shuffle_down(own[0], 1)];
+        for c in 0..4 {
+            let or_own = |at: usize, edge: i32, other| select(at as i32 == edge, own[c], other);
+            let neighbours = [
+                or_own(r, bottom, below[c]),
+                or_own(r, top, above[c]),
+                or_own(c, rightmost, right[c]),
+                or_own(c, leftmost, left[c]),
+            ];
+            let blended = blend(own[c], neighbours);
+            cells[r][c] = select(held & 1 << (4 * r + c) != 0, own[c], blended);
+        }
+    });
 }
 
 /// Publishes this thread's first and last rows, and gives the rows just below and above them.
 ///
-/// Steps take turns at two sets of arrays. So one step's writes cannot overtake the last step's
-/// reads, and one barrier is enough.
-fn swap_rims(cells: &[Row; ROWS], turn: usize) -> (Row, Row) {
-    let (mut firsts, mut lasts) =
-        (shared_array![Row; 2 * THREADS], shared_array![Row; 2 * THREADS]);
+/// Steps take turns at two halves of the arrays. So one step's writes cannot overtake the last
+/// step's reads, and one barrier is enough.
+fn swap_rims(first: Row, last: Row, turn: usize) -> (Row, Row) {
+    let mut firsts = shared_array![Wide<f32, 4>; 2 * THREADS];
+    let mut lasts = shared_array![Wide<f32, 4>; 2 * THREADS];
     // The outermost warps wrap round. They get wrong rows, as the rim of a tile may.
     let place = |thread: usize| turn * THREADS + thread % THREADS;
     let me = thread::thread_idx_x();
-    firsts[place(me)] = cells[0];
-    lasts[place(me)] = cells[ROWS - 1];
+    firsts[place(me)] = Wide(first);
+    lasts[place(me)] = Wide(last);
     // Every warp's rows are written before its neighbours read them.
     thread::sync_threads();
-    (lasts[place(me + THREADS - warp::SIZE)], firsts[place(me + warp::SIZE)])
+    (lasts[place(me + THREADS - warp::SIZE)].0, firsts[place(me + warp::SIZE)].0)
 }

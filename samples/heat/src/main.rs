@@ -10,7 +10,7 @@ use pictures::Picture;
 fn main() -> ExitCode {
     sample!(Variant)
         .side(1024, Needs { host: 16, device: 16 })
-        .on_emulator(96)
+        .on_emulator(192)
         .flags([Flag::Threads, Flag::Output, Flag::Frames])
         .run(heat)
 }

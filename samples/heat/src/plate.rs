@@ -5,6 +5,7 @@ use common::prelude::*;
 use cust::device::DeviceAttribute;
 use cust::error::CudaResult;
 use cust::memory::DeviceSlice;
+use gpu_std::plane::Layout;
 use gpu_std::texture::{Texture1d, Texture2d};
 use kernels_gpu::heat::*;
 use kernels_gpu::heat_tuned::{HALO, MIDDLE, THREADS, run_steps};
@@ -41,7 +42,7 @@ pub struct Plate {
     /// Steps read one buffer and write the other, turn about.
     fields: [DeviceBuffer<f32>; 2],
     current: usize,
-    grid: Grid,
+    grid: Layout,
     tiles: ((u32, u32), (u32, u32)),
 }
 
@@ -83,7 +84,7 @@ impl Plate {
                 Variant::Tuned => Reader::Tuned,
             }
         };
-        let grid = Grid { side: side as u32, pitch: pitch as u32 };
+        let grid = Layout { pitch: pitch as u32, ..Layout::square(side as u32) };
         Ok(Self { reader, sources, fields, current: 0, grid, tiles: run.tiles(side, side) })
     }
 
@@ -105,27 +106,22 @@ impl Plate {
 
         // SAFETY: one thread writes each cell, and never in a buffer whose neighbours are read.
         unsafe {
-            let mut hold =
-                || launch!(apply_sources<<<blocks, threads>>>(sources, &mut *field, grid));
+            if let Reader::Tuned = self.reader {
+                let [across, up] = MIDDLE.map(|cells| grid.width.div_ceil(cells as u32));
+                let (blocks, steps) = ((across, up), most.min(HALO));
+                launch!(run_steps<<<blocks, THREADS as u32>>>(sources, &*field, next, grid, steps as u32))?;
+                return Ok(steps);
+            }
+            launch!(apply_sources<<<blocks, threads>>>((sources, grid), (&mut *field, grid)))?;
+            let (field, next) = ((&*field, grid), (next, grid));
             match &self.reader {
-                Reader::Global => {
-                    hold()?;
-                    launch!(blend_global<<<blocks, threads>>>(&*field, next, grid))?;
-                }
                 Reader::Texture1d(textures) => {
-                    hold()?;
-                    launch!(blend_texture_1d<<<blocks, threads>>>(&textures[current], next, grid))?;
+                    launch!(blend_texture_1d<<<blocks, threads>>>(&textures[current], next))?
                 }
                 Reader::Texture2d(textures) => {
-                    hold()?;
-                    launch!(blend_texture_2d<<<blocks, threads>>>(&textures[current], next, grid))?;
+                    launch!(blend_texture_2d<<<blocks, threads>>>(&textures[current], next))?
                 }
-                Reader::Tuned => {
-                    let [across, up] = MIDDLE.map(|cells| grid.side.div_ceil(cells as u32));
-                    let steps = most.min(HALO);
-                    launch!(run_steps<<<(across, up), THREADS as u32>>>(sources, &*field, next, grid, steps as u32))?;
-                    return Ok(steps);
-                }
+                _ => launch!(blend_global<<<blocks, threads>>>(field, next))?,
             }
         }
         Ok(1)
@@ -134,21 +130,22 @@ impl Plate {
     /// Queues the heating of a spot around `(x, y)`.
     pub fn paint(&mut self, (x, y): (usize, usize)) -> CudaResult<()> {
         let (field, (blocks, threads)) = (&mut self.fields[self.current], self.tiles);
-        let (centre, radius) = ([x as f32, y as f32], self.grid.side as f32 / 32.0);
+        let (centre, radius) = ([x as f32, y as f32], self.grid.width as f32 / 32.0);
         // SAFETY: each thread writes its own cell.
-        unsafe { launch!(paint<<<blocks, threads>>>(field, self.grid, centre, radius)) }
+        unsafe { launch!(paint<<<blocks, threads>>>((field, self.grid), centre, radius)) }
     }
 
     /// Queues the drawing of the field into `side * side` pixels.
     pub fn draw(&self, pixels: &mut DeviceSlice<Rgba>) -> CudaResult<()> {
         let (field, (blocks, threads)) = (&self.fields[self.current], self.tiles);
+        let pixels = (pixels, Layout::square(self.grid.width));
         // SAFETY: each thread writes its own pixel.
-        unsafe { launch!(draw_field<<<blocks, threads>>>(field, pixels, self.grid)) }
+        unsafe { launch!(draw_field<<<blocks, threads>>>((field, self.grid), pixels)) }
     }
 
     /// The temperatures, without the gaps between rows.
     pub fn download(&self) -> CudaResult<Vec<f32>> {
-        let (side, pitch) = (self.grid.side as usize, self.grid.pitch as usize);
+        let (side, pitch) = (self.grid.width as usize, self.grid.pitch as usize);
         let mut cells = download(&self.fields[self.current])?;
         (0..side).for_each(|y| cells.copy_within(y * pitch..y * pitch + side, y * side));
         cells.truncate(side * side);

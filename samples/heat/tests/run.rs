@@ -1,6 +1,34 @@
 use heat::cpu;
 use kernels_gpu::heat::colour;
 use pictures::Rgba;
+use testkit::{Exit, Sample, sample};
+
+const HEAT: Sample = sample!();
+
+#[test]
+fn the_device_gives_the_books_first_frame() {
+    let report = HEAT.passes("--size 1024 --variant tuned --check off");
+    assert_eq!(format!("{:.4}", testkit::results(&report)[0]), "137277.4417");
+}
+
+#[test]
+fn any_size_tile_and_number_of_frames() {
+    HEAT.passes_at(&[1, 2, 7, 33]);
+    HEAT.passes("--size 20 --threads 7 --frames 3");
+    // Around the edges of the tuned kernel's tiles.
+    for side in [103, 104, 105, 116, 209, 250] {
+        HEAT.passes(&format!("--size {side} --variant tuned"));
+    }
+    HEAT.ends("--size 8 --variant tuned --threads 64", Exit::Usage, "needs --threads 512");
+}
+
+#[test]
+fn the_saved_picture_is_the_last_frame() {
+    let saved = HEAT.picture("--size 64 --variant tuned --frames 2");
+    let pixels: Vec<Rgba> = saved.pixels().map(|rgb| Rgba::new(rgb[0], rgb[1], rgb[2])).collect();
+    let expected = cpu::picture(&cpu::field_after(64, 2), 64);
+    assert_eq!(common::check::pixels(&pixels, &expected.pixels, 64, 1), Ok(()));
+}
 
 #[test]
 fn the_cpu_gives_the_books_first_frame() {
@@ -43,7 +71,7 @@ fn the_colours_are_the_books() {
 #[test]
 #[ignore = "needs Xvfb, xdotool and ImageMagick"]
 fn the_window_animates_and_the_mouse_paints_heat() {
-    let window = testkit::sample!().window("--size 256 --variant tuned --check off");
+    let window = HEAT.window("--size 256 --variant tuned --check off");
     window.animates();
     // The window is twice the plate's size. Its right-hand corners are far from every source.
     window.hold_mouse(480, 450);
