@@ -97,9 +97,9 @@ impl Destination {
             return Self::Nowhere;
         }
         match Window::open(run, picture.width, picture.height()) {
-            Some(window) => Self::Window(Box::new(window)),
-            None => {
-                println!("There is no display to open a window on, so the picture goes to a file.");
+            Ok(window) => Self::Window(Box::new(window)),
+            Err(why) => {
+                println!("{why}, so the picture goes to a file.");
                 Self::File(format!("{}.png", run.name()).into())
             }
         }

@@ -1,7 +1,7 @@
 //! Pictures in a window. Esc closes it.
 
 use crate::{Frame, Picture, Rgba};
-use anyhow::Result;
+use anyhow::{Result, anyhow, ensure};
 use common::Run;
 use minifb::{InputCallback, Key, MouseButton, MouseMode, WindowOptions};
 use std::cell::Cell;
@@ -21,20 +21,21 @@ pub struct Window {
 }
 
 impl Window {
-    /// Opens one, unless the flags rule that out or there is no display.
-    pub fn open(run: &Run, width: usize, height: usize) -> Option<Self> {
-        if run.output().is_some() || run.is_json() {
-            return None;
-        }
+    /// Opens one, or says in a sentence why not.
+    pub fn open(run: &Run, width: usize, height: usize) -> Result<Self> {
+        ensure!(run.output().is_none() && !run.is_json(), "The flags rule out a window");
+        #[cfg(target_os = "linux")]
+        check_display()?;
         let longer = width.max(height);
         let shown =
             |side: usize| (side * (MIN_SIDE / longer).max(1)).div_ceil(longer.div_ceil(MAX_SIDE));
         let (title, options) = (format!("{} (Esc quits)", run.name()), WindowOptions::default());
-        let mut window = minifb::Window::new(&title, shown(width), shown(height), options).ok()?;
+        let mut window = minifb::Window::new(&title, shown(width), shown(height), options)
+            .map_err(|error| anyhow!("No window opened ({error:?})"))?;
         window.set_target_fps(60);
         let escaped = Rc::default();
         window.set_input_callback(Box::new(EscapeListener(Rc::clone(&escaped))));
-        Some(Self { name: run.name(), picture_size: (width, height), escaped, window })
+        Ok(Self { name: run.name(), picture_size: (width, height), escaped, window })
     }
 
     /// Shows `picture` until the user has had enough.
@@ -98,6 +99,23 @@ impl Window {
         let pressed = self.window.get_mouse_down(MouseButton::Left);
         pressed.then(|| (scale(x, shown.0, width), height - 1 - scale(y, shown.1, height)))
     }
+}
+
+/// minifb crashes on an X display of under 24 bits a pixel, as some remote desktops are.
+#[cfg(target_os = "linux")]
+fn check_display() -> Result<()> {
+    // SAFETY: null names the default display, which is used only while it is open.
+    let depth = x11_dl::xlib::Xlib::open().ok().and_then(|x| unsafe {
+        // minifb makes this call too, and it must be a program's first.
+        (x.XInitThreads)();
+        let display = std::ptr::NonNull::new((x.XOpenDisplay)(std::ptr::null()))?.as_ptr();
+        let depth = (x.XDefaultDepth)(display, (x.XDefaultScreen)(display));
+        (x.XCloseDisplay)(display);
+        Some(depth)
+    });
+    let depth = depth.ok_or(anyhow!("There is no display to open a window on"))?;
+    ensure!(depth >= 24, "The display has {depth}-bit colour and a window needs 24");
+    Ok(())
 }
 
 /// Asking for the key's state once a frame would miss a tap that falls between two frames.

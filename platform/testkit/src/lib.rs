@@ -4,7 +4,7 @@ mod screen;
 
 pub use common::Exit;
 pub use common::report::{Report, Status};
-pub use screen::Window;
+pub use screen::{Screen, Window};
 pub use tempfile::tempdir;
 
 use std::process::{Command, Output};

@@ -20,16 +20,11 @@ impl Sample {
     /// Starts a run, and waits for its window.
     #[track_caller]
     pub fn window(&self, flags: &str) -> Window {
-        let mut xvfb = Command::new("Xvfb");
-        xvfb.args("-displayfd 1 -nolisten tcp -noreset -screen 0 1100x1100x24".split(' '));
-        let mut server =
-            Process(xvfb.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().expect("Xvfb"));
-        let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next();
-        let display = format!(":{}", number.expect("Xvfb starts").unwrap());
-
-        let sample = self.command(flags).env("DISPLAY", &display).stdout(Stdio::piped()).spawn();
-        let sample = Process(sample.unwrap());
-        let mut window = Window { id: String::new(), display, sample, _server: server };
+        let screen = Screen::start(24);
+        let mut command = self.command(flags);
+        command.env("DISPLAY", &screen.display).stdout(Stdio::piped());
+        let sample = Process(command.spawn().unwrap());
+        let mut window = Window { id: String::new(), sample, screen };
         window.id = wait_for("a window", || {
             let id = window.tool("xdotool search --onlyvisible --name Esc");
             Some(String::from_utf8(id).ok()?.lines().next()?.to_owned())
@@ -38,12 +33,30 @@ impl Sample {
     }
 }
 
+/// An X server with no monitor.
+pub struct Screen {
+    /// The value for `DISPLAY`.
+    pub display: String,
+    _server: Process,
+}
+
+impl Screen {
+    pub fn start(bits_per_pixel: u8) -> Self {
+        let flags =
+            format!("-displayfd 1 -nolisten tcp -noreset -screen 0 1100x1100x{bits_per_pixel}");
+        let mut xvfb = Command::new("Xvfb");
+        xvfb.args(flags.split(' ')).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut server = Process(xvfb.spawn().expect("Xvfb"));
+        let number = BufReader::new(server.0.stdout.as_mut().unwrap()).lines().next();
+        Self { display: format!(":{}", number.expect("Xvfb starts").unwrap()), _server: server }
+    }
+}
+
 /// A running sample's window. Its row 0 is the bottom one too.
 pub struct Window {
     id: String,
-    display: String,
     sample: Process,
-    _server: Process,
+    screen: Screen,
 }
 
 impl Window {
@@ -84,7 +97,7 @@ impl Window {
     fn tool(&self, line: &str) -> Vec<u8> {
         let words: Vec<&str> = line.split(' ').collect();
         let output =
-            Command::new(words[0]).args(&words[1..]).env("DISPLAY", &self.display).output();
+            Command::new(words[0]).args(&words[1..]).env("DISPLAY", &self.screen.display).output();
         output.expect(words[0]).stdout
     }
 }

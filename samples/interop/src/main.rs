@@ -42,7 +42,7 @@ fn main() -> ExitCode {
 
 fn interop(run: &Run) -> Result<()> {
     let side = run.size();
-    let mut window = Window::open(run, side, side);
+    let mut window = Window::open(run, side, side).ok();
     let in_window = window.as_ref().and_then(|window| {
         // SAFETY: `window` is declared first, so it is dropped last.
         let started = unsafe { OpenGl::in_window(window) };

@@ -29,3 +29,13 @@ fn the_window_animates() {
     window.animates();
     window.closes_on_escape();
 }
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and ImageMagick"]
+fn a_display_of_few_colours_gets_a_file() {
+    let (screen, folder) = (testkit::Screen::start(16), testkit::tempdir().unwrap());
+    let mut command = RIPPLE.command("--size 8");
+    let output = command.env("DISPLAY", &screen.display).current_dir(&folder).output().unwrap();
+    assert!(String::from_utf8(output.stdout).unwrap().contains("16-bit colour"));
+    assert!(output.status.success() && folder.path().join("ripple.png").exists());
+}
