@@ -104,14 +104,13 @@ impl Window {
 /// minifb crashes on an X display of under 24 bits a pixel, as some remote desktops are.
 #[cfg(target_os = "linux")]
 fn check_display() -> Result<()> {
-    // SAFETY: null names the default display, which is used only while it is open.
+    // SAFETY: null names the default display, which is used only if it opened.
     let depth = x11_dl::xlib::Xlib::open().ok().and_then(|x| unsafe {
         // minifb makes this call too, and it must be a program's first.
         (x.XInitThreads)();
+        // It stays open: a bare X server restarts when its last client leaves.
         let display = std::ptr::NonNull::new((x.XOpenDisplay)(std::ptr::null()))?.as_ptr();
-        let depth = (x.XDefaultDepth)(display, (x.XDefaultScreen)(display));
-        (x.XCloseDisplay)(display);
-        Some(depth)
+        Some((x.XDefaultDepth)(display, (x.XDefaultScreen)(display)))
     });
     let depth = depth.ok_or(anyhow!("There is no display to open a window on"))?;
     ensure!(depth >= 24, "The display has {depth}-bit colour and a window needs 24");

@@ -58,3 +58,11 @@ fn the_seed_chooses_the_scene() {
     let picture = |seed| RAY.picture(&format!("--size 32 --seed {seed}"));
     assert!(picture(1) == picture(1) && picture(1) != picture(2));
 }
+
+#[test]
+#[ignore = "needs Xvfb, xdotool and ImageMagick"]
+fn the_window_shows_the_picture() {
+    let (saved, window) = (RAY.picture("--size 512"), RAY.window("--size 512"));
+    window.shows(|shown| *shown == saved);
+    window.closes_on_escape();
+}
