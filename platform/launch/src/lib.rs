@@ -99,7 +99,7 @@ pub unsafe fn enqueue<Params>(
     let function = modules::function(kernel)?;
     // SAFETY: `Arguments` gives each parameter in the kernel's own layout. The rest is the caller's.
     arguments.with_pointers(|pointers| unsafe {
-        stream.launch(&function, blocks, threads, shared_bytes, pointers)
+        stream.launch(function, blocks, threads, shared_bytes, pointers)
     })
 }
 

@@ -17,32 +17,46 @@ struct Loaded {
     ptx: &'static Ptx,
     device: CUdevice,
     module: &'static Module,
+    /// The kernels that have been looked up, which is too slow to do at every launch.
+    functions: Vec<(&'static str, &'static Function<'static>)>,
     _context: Context,
 }
 
-// SAFETY: the driver lets any thread use a module's handle.
+// SAFETY: the driver lets any thread use a module's handles.
 unsafe impl Send for Loaded {}
 
 static LOADED: Mutex<Vec<Loaded>> = Mutex::new(Vec::new());
 
-fn module(ptx: &'static Ptx) -> CudaResult<&'static Module> {
+/// Calls `action` on the current device's copy of `ptx`, which it loads if need be.
+fn with_module<T>(
+    ptx: &'static Ptx,
+    action: impl FnOnce(&mut Loaded) -> CudaResult<T>,
+) -> CudaResult<T> {
     let device = CurrentContext::get_device()?;
     let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
-    let is_it = |known: &&Loaded| std::ptr::eq(known.ptx, ptx) && known.device == device.as_raw();
-    if let Some(known) = loaded.iter().find(is_it) {
-        return Ok(known.module);
+    let is_it =
+        |known: &&mut Loaded| std::ptr::eq(known.ptx, ptx) && known.device == device.as_raw();
+    if let Some(known) = loaded.iter_mut().find(is_it) {
+        return action(known);
     }
 
     let _context = Context::new(device)?;
     reserve_stack(ptx)?;
     let module = &*Box::leak(Box::new(Module::from_ptx(ptx.0, &[])?));
     panic::attach_report(ptx, module)?;
-    loaded.push(Loaded { ptx, device: device.as_raw(), module, _context });
-    Ok(module)
+    let functions = Vec::new();
+    action(loaded.push_mut(Loaded { ptx, device: device.as_raw(), module, functions, _context }))
 }
 
-pub(crate) fn function<P>(kernel: Kernel<P>) -> CudaResult<Function<'static>> {
-    module(kernel.ptx)?.get_function(kernel.name)
+pub(crate) fn function<P>(kernel: Kernel<P>) -> CudaResult<&'static Function<'static>> {
+    with_module(kernel.ptx, |loaded| {
+        if let Some(&(_, known)) = loaded.functions.iter().find(|(name, _)| *name == kernel.name) {
+            return Ok(known);
+        }
+        let function = &*Box::leak(Box::new(loaded.module.get_function(kernel.name)?));
+        loaded.functions.push((kernel.name, function));
+        Ok(function)
+    })
 }
 
 /// The driver cannot size the stack of code that calls through pointers, as formatting does, and
@@ -82,5 +96,5 @@ pub fn upload_constant<P, T: Plain + DeviceCopy>(
     value: &T,
 ) -> CudaResult<()> {
     let name = CString::new(constant.name).expect("an identifier has no zero byte");
-    module(kernel.ptx)?.get_global::<T>(&name)?.copy_from(value)
+    with_module(kernel.ptx, |loaded| loaded.module.get_global::<T>(&name)?.copy_from(value))
 }
