@@ -17,6 +17,7 @@ pub struct Node {
     pub next: u32,
 }
 
+#[inline]
 pub fn bucket_of(key: u32) -> usize {
     key as usize % BUCKETS
 }

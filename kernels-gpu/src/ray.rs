@@ -57,7 +57,7 @@ impl Ray {
     }
 
     fn shade(&self) -> Rgba {
-        let [red, green, blue] = self.colour.map(|channel| (255.0 * channel) as u8);
+        let [red, green, blue] = self.colour.map(|channel| (255.0 * channel).to_byte());
         Rgba::new(red, green, blue)
     }
 }
@@ -91,8 +91,8 @@ pub fn trace_global(scene: &[Sphere], pixels: Output<Rgba>) {
 /// The scene is the first `spheres` of `SCENE`. All lanes of a warp want the same sphere at the same
 /// time, so one read serves them all.
 #[kernel]
-pub fn trace_constant(spheres: usize, pixels: Output<Rgba>) {
-    trace(&SCENE[..spheres.min(MAX_CONSTANT)], pixels);
+pub fn trace_constant(spheres: u32, pixels: Output<Rgba>) {
+    trace(&SCENE[..spheres.min(MAX_CONSTANT as u32) as usize], pixels);
 }
 
 /// The side of `trace_tuned`'s blocks.

@@ -4,10 +4,10 @@
 use crate::sums;
 use gpu_std::prelude::*;
 
-/// This thread's two values, added. The second is in the upper half, so both reads are coalesced.
-fn pair(values: &[f32]) -> f32 {
-    let (i, half) = (thread::index_1d(), values.len().div_ceil(2));
+/// This thread's two values, added. The second is `half` further on, so both reads are coalesced.
+fn pair(values: &[f32], half: usize) -> f32 {
     let value = |i: usize| values.get(i).copied().unwrap_or(0.0);
+    let i = thread::index_1d();
     if i < half { value(i) + value(i + half) } else { 0.0 }
 }
 
@@ -16,7 +16,7 @@ fn pair(values: &[f32]) -> f32 {
 pub fn sum_in_global(values: &[f32], mut sums: Global<f32>) {
     let i = thread::index_1d();
     if i < sums.len() {
-        sums[i] = pair(values);
+        sums[i] = pair(values, sums.len());
     }
 }
 
@@ -25,7 +25,7 @@ pub fn sum_in_global(values: &[f32], mut sums: Global<f32>) {
 pub fn sum_in_shared(values: &[f32], mut sums: Global<f32>) {
     let mut cache = shared_array![f32; thread::MAX_PER_BLOCK];
     let me = thread::thread_idx_x() as u32;
-    cache[me as usize] = pair(values);
+    cache[me as usize] = pair(values, values.len().div_ceil(2));
 
     let mut left = thread::block_dim_x() as u32;
     while left > 1 {
@@ -45,7 +45,7 @@ pub fn sum_in_shared(values: &[f32], mut sums: Global<f32>) {
 /// Each block leaves one sum. Its warps do their rounds in registers, with one barrier in all.
 #[kernel]
 pub fn sum_by_shuffle(values: &[f32], mut sums: Global<f32>) {
-    let sum = sums::over_block(pair(values));
+    let sum = sums::over_block(pair(values, values.len().div_ceil(2)));
     if thread::thread_idx_x() == 0 && thread::block_idx_x() < sums.len() {
         sums[thread::block_idx_x()] = sum;
     }

@@ -45,6 +45,8 @@ pub trait FastFloat {
     fn log2(self) -> Self;
     /// `1 / sqrt(self)`.
     fn rsqrt(self) -> Self;
+    /// Exactly `self as u8`, in one instruction where that takes three.
+    fn to_byte(self) -> u8;
 }
 
 impl FastFloat for f32 {
@@ -81,6 +83,15 @@ impl FastFloat for f32 {
     #[inline(always)]
     fn rsqrt(self) -> f32 {
         nvvm!("rsqrt.approx.f"(self => f32) -> f32)
+    }
+
+    #[inline(always)]
+    fn to_byte(self) -> u8 {
+        // SAFETY: it only converts a register. The instruction saturates, and takes NaN to zero.
+        let byte: u32 = unsafe {
+            ptx!("cvt.rzi.u8.f32 {}, {};" => reg32, in(reg32) self, options(pure, nomem, nostack))
+        };
+        byte as u8
     }
 }
 

@@ -5,6 +5,9 @@ use common::memory::from_fn;
 use kernels_gpu::hashtable::{BUCKETS, END, Node, bucket_of};
 use rayon::prelude::*;
 
+/// How many chains a core follows at once.
+const CHAINS: usize = 64;
+
 pub struct Table {
     pub heads: Vec<u32>,
     pub nodes: Vec<Node>,
@@ -26,10 +29,14 @@ impl Table {
 
     /// Passes if every key is with its value, in its own bucket's chain, exactly once.
     pub fn check(&self, keys: &[u32], values: &[u32]) -> Check {
-        let entries = self.nodes.par_iter().zip(keys).zip(values).with_min_len(1 << 16);
-        let is_wrong =
-            |((node, &key), &value): ((&Node, &u32), &u32)| (node.key, node.value) != (key, value);
-        if let Some(i) = entries.position_first(is_wrong) {
+        const PART: usize = 1 << 16;
+        let first_wrong = |part: usize| {
+            let is_wrong =
+                |&i: &usize| self.nodes[i].key != keys[i] || self.nodes[i].value != values[i];
+            (part * PART..keys.len().min((part + 1) * PART)).find(is_wrong)
+        };
+        if let Some(i) = (0..keys.len().div_ceil(PART)).into_par_iter().find_map_first(first_wrong)
+        {
             let (node, key, value) = (self.nodes[i], keys[i], values[i]);
             return Err(format!(
                 "node {i} is {node:?}, but has key {key} and value {value} to hold"
@@ -37,7 +44,7 @@ impl Table {
         }
         // A chain that ends has no node twice, and chains of different buckets share none. So it is
         // enough to count.
-        let groups = (0..BUCKETS).into_par_iter().chunks(32);
+        let groups = (0..BUCKETS).into_par_iter().chunks(CHAINS);
         match groups.map(|buckets| self.count(buckets)).sum::<Result<usize, _>>()? {
             found if found == keys.len() => Ok(()),
             found => Err(format!("the chains hold {found} of the {} keys", keys.len())),

@@ -10,7 +10,7 @@ use gpu_std::plane::Layout;
 use kernels_gpu::ray::*;
 use pictures::{Picture, Rgba};
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 enum Variant {
     /// The scene is in global memory
     Global,
@@ -52,8 +52,10 @@ fn ray(run: &Run) -> Result<()> {
     let mut picture = None;
     run.each_variant(|mut variant| {
         // With a handful of spheres, or a single tile, there is too little to leave out.
-        if variant == Variant::Tuned && (spheres <= 4 || side <= TILE) && spheres <= MAX_CONSTANT {
-            variant = Variant::Constant;
+        match variant {
+            Variant::Tuned if spheres <= 8 => variant = Variant::Global,
+            Variant::Tuned if side <= TILE && spheres <= MAX_CONSTANT => variant = Variant::Constant,
+            _ => {}
         }
         let mut pixels = poisoned(side * side)?;
         let time = match variant {
@@ -65,7 +67,7 @@ fn ray(run: &Run) -> Result<()> {
                 launch::upload_constant(trace_constant, SCENE, &padded(&scene)?)?;
                 // SAFETY: as above.
                 run.time(|| unsafe {
-                    launch!(trace_constant<<<blocks, threads>>>(spheres, (&mut pixels, square)))
+                    launch!(trace_constant<<<blocks, threads>>>(spheres as u32, (&mut pixels, square)))
                 })?
             }
             Variant::Tuned => {

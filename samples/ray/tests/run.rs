@@ -38,7 +38,7 @@ fn the_cpu_draws_the_books_scene() {
 fn any_size_tile_and_scene() {
     RAY.passes_at(&[1, 16, 17, 100]);
     RAY.passes("--size 33 --threads 7");
-    for spheres in [1, 5, 33, 256, 259, 2048] {
+    for spheres in [1, 9, 33, 256, 259, 2048] {
         let report = RAY.passes(&format!("--size 40 --spheres {spheres} --seed {spheres}"));
         assert!(report.variants.iter().all(|row| row.status == Status::Passed));
     }
