@@ -7,7 +7,10 @@ fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=course");
     println!("cargo::rustc-check-cfg=cfg(rust_analyzer)");
     let variable = |name| PathBuf::from(env::var_os(name).expect("cargo sets it"));
-    let entries = fs::read_dir(variable("CARGO_MANIFEST_DIR").join("course"))?;
+    let course = variable("CARGO_MANIFEST_DIR").join("course");
+    // The list has absolute paths, so it is made again if the checkout moves.
+    println!("cargo::rerun-if-changed={}", course.display());
+    let entries = fs::read_dir(course)?;
     let mut folders: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
     folders.retain(|folder| folder.is_dir() && !name(folder).starts_with('.'));
     folders.sort();

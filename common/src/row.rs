@@ -58,6 +58,13 @@ impl Row {
         self.data("deviation_ms", deviation).time("kernel", timing)
     }
 
+    /// Like [`Row::kernel`], for work that includes copies. The table calls it the total.
+    pub fn with_copies(self, timing: impl Into<Timing>) -> Self {
+        let mut row = self.kernel(timing);
+        row.cells.last_mut().expect("just added").heading = "total ms".to_owned();
+        row
+    }
+
     /// Adds another time: "upload" becomes `upload_ms`.
     pub fn time(mut self, what: &str, timing: impl Into<Timing>) -> Self {
         self.last_time = timing.into().median;

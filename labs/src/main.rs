@@ -3,7 +3,8 @@
 include!(concat!(env!("OUT_DIR"), "/labs.rs"));
 
 fn main() -> std::process::ExitCode {
-    classroom::main(classroom::Course { root: env!("CARGO_MANIFEST_DIR"), labs: LABS })
+    let root = checkout::workspace_root().join("labs").leak();
+    classroom::main(classroom::Course { root, labs: LABS })
 }
 
 // Only an editor sees what follows. It gets completion and types in the student's files, and their

@@ -73,7 +73,7 @@ pub fn main(course: Course) -> ExitCode {
 }
 
 fn run(course: Course, cli: Cli) -> Result<bool> {
-    let folder = cli.work.unwrap_or_else(|| Path::new(course.root).join("work"));
+    let folder = cli.work.unwrap_or_else(|| course.root.join("work"));
     let student = |seed| Student::new(course, folder, seed);
     match cli.command {
         None => student(Seed::default())?.progress()?,

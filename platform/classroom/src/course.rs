@@ -74,7 +74,7 @@ impl Lab {
 #[derive(Clone, Copy)]
 pub struct Course {
     /// The folder that holds `course/` and `solutions/`.
-    pub root: &'static str,
+    pub root: &'static Path,
     pub labs: &'static [Lab],
 }
 
@@ -117,11 +117,11 @@ impl Course {
 
     /// It is missing where the solutions are withheld.
     pub(crate) fn solutions(self, lab: &Lab) -> PathBuf {
-        Path::new(self.root).join("solutions").join(lab.name)
+        self.root.join("solutions").join(lab.name)
     }
 
     fn file(self, lab: &Lab, name: &str) -> PathBuf {
-        Path::new(self.root).join("course").join(lab.name).join(name)
+        self.root.join("course").join(lab.name).join(name)
     }
 }
 

@@ -43,7 +43,7 @@ fn state() -> MutexGuard<'static, State> {
     static STATE: LazyLock<Mutex<State>> = LazyLock::new(|| {
         let mut state = State::default();
         // PTX names source files from the root of the workspace.
-        state.machine.options.source_root = concat!(env!("CARGO_MANIFEST_DIR"), "/../..").into();
+        state.machine.options.source_root = checkout::workspace_root().into();
         Mutex::new(state)
     });
     STATE.lock().unwrap_or_else(PoisonError::into_inner)

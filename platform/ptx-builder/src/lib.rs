@@ -10,6 +10,7 @@ mod stamp;
 mod tidy;
 mod toolchain;
 
+pub use checkout::workspace_root;
 pub use sources::KernelFile;
 pub use toolchain::{RUST_VERSION, Toolchain};
 
@@ -51,12 +52,6 @@ fn at(path: &Path) -> impl FnOnce(io::Error) -> Error {
     move |error| Error::Io(path.to_owned(), error)
 }
 
-/// The checkout that this crate was built in. PTX names source files relative to it.
-pub fn workspace_root() -> &'static Path {
-    let manifest_dir = Path::new(env!("CARGO_MANIFEST_DIR"));
-    manifest_dir.ancestors().nth(2).expect("this crate is in platform/")
-}
-
 /// The whole `build.rs` of a crate with kernels: uses the committed PTX of each kernel file if it
 /// was built from today's sources, and compiles the file otherwise.
 pub fn build_script() {
@@ -68,9 +63,8 @@ pub fn build_script() {
 }
 
 fn prepare(package: &Path, out_dir: &Path) -> Result<()> {
-    let watch = |path: &Path| println!("cargo::rerun-if-changed={}", path.display());
-    watch(&package.join("src"));
-    sources::PLATFORM.iter().for_each(|folder| watch(&workspace_root().join(folder)));
+    let mut watched = vec![package.join("src")];
+    watched.extend(sources::PLATFORM.map(|folder| workspace_root().join(folder)));
 
     let platform = stamp::platform()?;
     let mut toolchain = None;
@@ -87,10 +81,17 @@ fn prepare(package: &Path, out_dir: &Path) -> Result<()> {
             }
             .compile(&file)?,
         };
-        stamp::sources_of(&ptx).iter().for_each(|source| watch(source));
+        watched.extend(stamp::sources_of(&ptx));
         fs::write(&built, ptx).map_err(at(&built))?;
-        statics += &format!("pub static {name}: Ptx = Ptx(include_str!({built:?}));\n");
+        statics += &format!("pub static {name}: Ptx = Ptx(include_str!(\"{name}.ptx\"));\n");
         arms += &format!("({name:?}) => {{ &crate::ptx::{name} }};\n");
+    }
+
+    // Relative paths, so that a copy of the checkout watches its own files and not the original's.
+    let up = "../".repeat(package.ancestors().take_while(|it| *it != workspace_root()).count());
+    for path in &watched {
+        let path = Path::new(&up).join(stamp::portable(path));
+        println!("cargo::rerun-if-changed={}", path.display());
     }
 
     // `#[kernel]` finds its file's PTX through `ptx_of!`. An editor may give it no file name.

@@ -3,13 +3,15 @@
 use crate::{Error, Result};
 use std::collections::BTreeSet;
 
+const KERNEL_MACRO: &str = "platform/gpu-std/src/kernel.rs";
+
 /// Points each `.loc` at the kernel author's line, moves the directives that `gpu-std` writes in
 /// `asm!` to where PTX wants them, and drops comments and unused labels.
 pub(crate) fn tidy(verbose: &str, authors_files: &[String]) -> Result<String> {
     let mut files: Vec<String> = Vec::new();
     let mut shared = BTreeSet::new();
     let mut lines = Vec::new();
-    let mut last_loc = String::new();
+    let (mut last_loc, mut prologue) = (String::new(), None);
     for line in verbose.lines() {
         let (code, comment) = line.split_once("//").unwrap_or((line, ""));
         let code = code.trim_end();
@@ -23,6 +25,7 @@ pub(crate) fn tidy(verbose: &str, authors_files: &[String]) -> Result<String> {
             [".maxnreg", count] => {
                 let body = lines.iter().rposition(|line| line == "{").unwrap_or(0);
                 lines.insert(body, format!(".maxnreg {count}"));
+                prologue = prologue.map(|index: usize| index + 1);
             }
             [label] if label.starts_with("$L__tmp") || label.starts_with("$L__func_") => {}
             [".shared", ..] | [".extern", ".shared", ..] => _ = shared.insert(code.trim()),
@@ -31,17 +34,24 @@ pub(crate) fn tidy(verbose: &str, authors_files: &[String]) -> Result<String> {
             }
             [".loc", ..] => {
                 let Some(place) = authors_place(comment, authors_files) else { continue };
+                // What `#[kernel]` adds is not the author's. It joins the lines next to it.
+                if place.file == KERNEL_MACRO {
+                    if last_loc.is_empty() {
+                        prologue.get_or_insert(lines.len());
+                    }
+                    continue;
+                }
                 let loc = format!("\t.loc {} {} 0", number(&mut files, place.file), place.line);
                 if loc != last_loc {
                     last_loc.clone_from(&loc);
                     lines.pop_if(|line: &mut String| line.starts_with("\t.loc "));
-                    lines.push(loc);
+                    lines.insert(prologue.take().unwrap_or(lines.len()), loc);
                 }
             }
             _ => {
                 // Each function states its own first line.
                 if code == "}" {
-                    last_loc.clear();
+                    (last_loc, prologue) = (String::new(), None);
                 }
                 // Lines from `asm!` are indented as their Rust source was.
                 let indent = if code.starts_with([' ', '\t']) { "\t" } else { "" };

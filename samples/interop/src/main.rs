@@ -86,7 +86,7 @@ fn interop(run: &Run) -> Result<()> {
         last = Some(variant);
         // The GPU's sine is close, not exact, and that can tip a shade over to the next.
         let check = route.read_back()?.check(&scene.first_frame_on_cpu(side), 1);
-        Ok(Row::new(check).kernel(time).data("opengl", canvas.as_ref().map(Canvas::renderer)))
+        Ok(Row::new(check).with_copies(time).data("opengl", canvas.as_ref().map(Canvas::renderer)))
     })?;
 
     let Some((mut route, mut scene)) = last.map(set_up).transpose()? else { return Ok(()) };

@@ -63,7 +63,9 @@ fn multi_gpu(run: &Run) -> Result<()> {
                 })?
             }
         };
-        Ok(dot_product::row(value, expected, tolerance).kernel(time).data("parts", devices.len()))
+        Ok(dot_product::row(value, expected, tolerance)
+            .with_copies(time)
+            .data("parts", devices.len()))
     })
 }
 

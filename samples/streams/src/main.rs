@@ -95,7 +95,7 @@ fn streams(run: &Run) -> Result<()> {
         if variant == Variant::Tuned {
             // No pipeline can beat its uploads, which all cross the bus the same way.
             let uploads = time_steps(&[Step::UploadA, Step::UploadB])?;
-            run.baseline("uploads-alone", Row::unchecked().kernel(uploads));
+            run.baseline("uploads-alone", Row::unchecked().with_copies(uploads));
         }
         let check = check::equal(&host.c, &expected);
 
@@ -107,7 +107,7 @@ fn streams(run: &Run) -> Result<()> {
             timeline.mark(i % streams, step, &lane.stream)?;
         }
         println!("\n{}: {}", common::name_of(&variant), timeline.draw()?);
-        Ok(Row::new(check).kernel(time).bytes(12 * n))
+        Ok(Row::new(check).with_copies(time).bytes(12 * n))
     })
 }
 

@@ -40,6 +40,6 @@ fn vector_library(run: &Run) -> Result<()> {
         let wrong = (0..n).find(|&i| c[i] != sum(i));
         let check =
             wrong.map_or(Ok(()), |i| Err(format!("element {i} is {}, not {}", c[i], sum(i))));
-        Ok(Row::new(check).kernel(time).bytes(12 * n))
+        Ok(Row::new(check).with_copies(time).bytes(12 * n))
     })
 }

@@ -35,7 +35,7 @@ fn zero_copy(run: &Run) -> Result<()> {
             Variant::Copies => with_copies(run, blocks, threads)?,
             Variant::Mapped => in_place(run, blocks, threads)?,
         };
-        Ok(dot_product::row(value, expected, tolerance).kernel(time).bytes(8 * n))
+        Ok(dot_product::row(value, expected, tolerance).with_copies(time).bytes(8 * n))
     })
 }
 
