@@ -5,7 +5,6 @@ use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=course");
-    println!("cargo::rustc-check-cfg=cfg(rust_analyzer)");
     let variable = |name| PathBuf::from(env::var_os(name).expect("cargo sets it"));
     let course = variable("CARGO_MANIFEST_DIR").join("course");
     // The list has absolute paths, so it is made again if the checkout moves.

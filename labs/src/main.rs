@@ -9,14 +9,6 @@ fn main() -> std::process::ExitCode {
 
 // Only an editor sees what follows. It gets completion and types in the student's files, and their
 // mistakes never reach a build.
-
-#[cfg(rust_analyzer)]
-macro_rules! ptx_of {
-    ($file:tt) => {
-        &gpu_std::Ptx("")
-    };
-}
-
 #[cfg(rust_analyzer)]
 #[rustfmt::skip]
 #[path = "../work/mod.rs"]

@@ -70,7 +70,7 @@ macro_rules! __kernel {
         // SAFETY: this is the kernel's own argument.
         unsafe { $crate::Param::arrive(&$name) }
     };
-    ($file:tt $(#[$attribute:meta])* $visibility:vis
+    ($file:literal $module:ident $(#[$attribute:meta])* $visibility:vis
         fn $name:ident($($($binding:ident)+: $type:ty),* $(,)?) $body:block
     ) => {
         // A file that only borrows helpers from this one does not get its kernels.
@@ -92,13 +92,13 @@ macro_rules! __kernel {
 #[cfg(not(target_arch = "nvptx64"))]
 #[macro_export]
 macro_rules! __kernel {
-    ($file:tt $(#[$attribute:meta])* $visibility:vis
+    ($file:literal $module:ident $(#[$attribute:meta])* $visibility:vis
         fn $name:ident($($($binding:ident)+: $type:ty),* $(,)?) $body:block
     ) => {
         $(#[$attribute])*
         #[allow(non_upper_case_globals, clippy::type_complexity)]
         $visibility static $name: $crate::Kernel<($($type,)*)> =
-            $crate::Kernel::new(stringify!($name), ptx_of!($file));
+            $crate::Kernel::new(stringify!($name), $crate::__ptx_of!($module));
 
         // Never called: it gives the compiler and the editor the body to check.
         const _: () = {
@@ -112,7 +112,27 @@ macro_rules! __kernel {
     };
 }
 
-/// Brings in the PTX that `ptx_builder::build_script` prepared. Goes above a crate's kernel modules.
+#[doc(hidden)]
+#[cfg(not(rust_analyzer))]
+#[macro_export]
+#[allow(clippy::crate_in_macro_def)] // The PTX is in the kernel's crate, not in this one.
+macro_rules! __ptx_of {
+    ($module:ident) => {
+        &crate::ptx::$module
+    };
+}
+
+/// An editor needs no PTX, so it understands a kernel that does not compile yet.
+#[doc(hidden)]
+#[cfg(rust_analyzer)]
+#[macro_export]
+macro_rules! __ptx_of {
+    ($module:ident) => {
+        &$crate::Ptx("")
+    };
+}
+
+/// Brings in the PTX that `ptx_builder::build_script` prepared. Goes at the top of the crate.
 #[macro_export]
 macro_rules! include_ptx {
     () => {

@@ -1,7 +1,7 @@
 //! Compiles a Rust kernel file to PTX, with rustc's own NVPTX back end.
 //!
 //! A crate with kernels keeps `src/<name>.rs` and its committed `ptx/<name>.ptx`, calls
-//! [`build_script`] from `build.rs`, and has `gpu_std::include_ptx!()` above its modules.
+//! [`build_script`] from `build.rs`, and has `gpu_std::include_ptx!()` at the top of its root.
 
 mod constants;
 mod core_patch;
@@ -68,7 +68,7 @@ fn prepare(package: &Path, out_dir: &Path) -> Result<()> {
 
     let platform = stamp::platform()?;
     let mut toolchain = None;
-    let (mut statics, mut arms) = (String::new(), String::new());
+    let mut statics = String::new();
     for file in KernelFile::all_in(package)? {
         let name = file.name();
         let built = out_dir.join(format!("{name}.ptx"));
@@ -84,7 +84,6 @@ fn prepare(package: &Path, out_dir: &Path) -> Result<()> {
         watched.extend(stamp::sources_of(&ptx));
         fs::write(&built, ptx).map_err(at(&built))?;
         statics += &format!("pub static {name}: Ptx = Ptx(include_str!(\"{name}.ptx\"));\n");
-        arms += &format!("({name:?}) => {{ &crate::ptx::{name} }};\n");
     }
 
     // Relative paths, so that a copy of the checkout watches its own files and not the original's.
@@ -94,12 +93,10 @@ fn prepare(package: &Path, out_dir: &Path) -> Result<()> {
         println!("cargo::rerun-if-changed={}", path.display());
     }
 
-    // `#[kernel]` finds its file's PTX through `ptx_of!`. An editor may give it no file name.
     let module = format!(
         "/// The PTX of each kernel file.
         #[allow(non_upper_case_globals)]
-        pub mod ptx {{ use gpu_std::Ptx; {statics} }}
-        macro_rules! ptx_of {{ {arms} (\"\") => {{ &gpu_std::Ptx(\"\") }}; }}"
+        pub mod ptx {{ use gpu_std::Ptx; {statics} }}"
     );
     let path = out_dir.join("ptx.rs");
     fs::write(&path, module).map_err(at(&path))

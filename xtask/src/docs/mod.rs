@@ -43,7 +43,8 @@ pub fn run(flags: &Flags) -> Result<ExitCode> {
         {
             if fs::read_to_string(&path).is_ok_and(|old| old.lines().eq(fresh.lines())) {
                 continue;
-            } else if flags.check {
+            }
+            if flags.check {
                 problems.push(format!("{} is stale: run `cargo xtask docs`", path.display()));
             } else {
                 fs::write(&path, fresh)

@@ -13,7 +13,11 @@ pub fn kernel(_: TokenStream, item: TokenStream) -> TokenStream {
     let path = Span::call_site().file();
     let stem = Path::new(&path).file_stem().unwrap_or_default();
     let file = stem.to_string_lossy();
-    forward("__kernel", &format!("{file:?}"), item)
+    // Only a file that is a module has its PTX looked up. An editor may give no name at all.
+    let is_module = file.starts_with(|c: char| c.is_ascii_alphabetic())
+        && file.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let module = if is_module { &file } else { "unknown" };
+    forward("__kernel", &format!("{file:?} {module}"), item)
 }
 
 /// Marks a struct of numbers that the host and kernels both use, and gives it one layout on both.
