@@ -1,7 +1,7 @@
 use crate::{emulator, explained, recorded};
 
 #[test]
-fn sectors_and_bank_conflicts_are_within_five_percent_of_ncu() {
+fn sectors_and_bank_conflicts_are_what_ncu_counted() {
     let _emulator = emulator(|options| options.profile = true);
     explained(conformance::counters::run());
     let profiles = driver::emulated::take_profiles();
@@ -14,7 +14,7 @@ fn sectors_and_bank_conflicts_are_within_five_percent_of_ncu() {
         let total = profiles.iter().find(|profile| profile.kernel == kernel).unwrap().total();
         let (_, ours) = total.named().find(|&(name, _)| name == counter).unwrap();
         let theirs: u64 = count.parse().unwrap();
-        if 20 * ours.abs_diff(theirs) > theirs {
+        if ours != theirs {
             report += &format!("{kernel}: {ours} {counter}, where ncu counted {theirs}\n");
         }
     }
