@@ -3,7 +3,6 @@
 use anyhow::Result;
 use common::memory::{from_fn, poisoned};
 use cust::memory::DeviceBuffer;
-use gpu_std::plane::Layout;
 use kernels_gpu::{dot, heat, histogram, julia, vector_sum};
 use launch::{launch, time_once};
 use std::alloc::{GlobalAlloc, Layout, System};
@@ -71,7 +70,7 @@ fn histogram(size: usize) -> Result<(Duration, usize)> {
 fn heat(size: usize) -> Result<(Duration, usize)> {
     let side = size.isqrt() as u32;
     let (field, mut next, tiles) = (floats(size)?, poisoned(size)?, side.div_ceil(16));
-    let layout = Layout::square(side);
+    let layout = gpu_std::plane::Layout::square(side);
     // SAFETY: this is the sample's launch.
     let blend = || unsafe {
         launch!(heat::blend_global<<<(tiles, tiles), (16, 16)>>>((&field, layout), (&mut next, layout)))
