@@ -72,18 +72,14 @@ integers!(
 );
 
 macro_rules! floats {
-    ($($type:ident: $register:ident),*) => {$(
+    ($($type:ident: $intrinsic:literal),*) => {$(
         impl Atomic<$type> {
             /// CUDA C's `atomicAdd`. Returns the old value.
             #[inline(always)]
             pub fn fetch_add(&self, value: $type) -> $type {
-                // SAFETY: the cell is valid.
-                unsafe {
-                    ptx!(concat!("atom.add.", stringify!($type), " {}, [{}], {};") => $register,
-                        in(reg64) self.0.get(), in($register) value)
-                }
+                nvvm!($intrinsic(self.0.get() => *mut $type, value => $type) -> $type)
             }
         }
     )*};
 }
-floats!(f32: reg32, f64: reg64);
+floats!(f32: "atomic.load.add.f32.p0", f64: "atomic.load.add.f64.p0");

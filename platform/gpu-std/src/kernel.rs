@@ -36,40 +36,58 @@ impl<Params> Clone for Kernel<Params> {
             `Global<T>` or `&[Atomic<T>]`",
     note = "`&mut [T]` would claim that no other thread touches the slice"
 )]
-pub trait Param {
+pub trait Param: Sized {
     /// Tells the optimiser where the parameter points.
     ///
     /// # Safety
     /// `self` came from the host, as an argument of the running kernel.
     #[doc(hidden)]
     #[inline(always)]
-    unsafe fn arrive(&self) {}
+    unsafe fn arrive(self) -> Self {
+        self
+    }
 }
 
 impl<T: Plain> Param for T {}
 
-macro_rules! points_to_global_memory {
-    ($($type:ty),*) => {$(
-        impl<T: Plain> Param for $type {
-            #[inline(always)]
-            unsafe fn arrive(&self) {
-                // SAFETY: the host can pass no other kind of address.
-                unsafe { assume_in!("isspacep.global", self.as_ptr()) }
-            }
-        }
-    )*};
+impl<T: Plain> Param for &[T] {
+    #[inline(always)]
+    unsafe fn arrive(self) -> Self {
+        // SAFETY: the host can pass no other kind of address.
+        let () = unsafe { assume_in!("isspacep.global", self.as_ptr()) };
+        self
+    }
 }
-points_to_global_memory!(&[T], &[Atomic<T>], Global<T>);
+
+impl<T: Plain> Param for Global<T> {
+    #[inline(always)]
+    unsafe fn arrive(self) -> Self {
+        // SAFETY: the host can pass no other kind of address.
+        let () = unsafe { assume_in!("isspacep.global", self.as_ptr()) };
+        self
+    }
+}
+
+impl<T: Plain> Param for &[Atomic<T>] {
+    #[inline(always)]
+    unsafe fn arrive(self) -> Self {
+        // LLVM uses the assumption only where it adds an offset, so `counter[0]` would get the slow,
+        // generic atomic. This adds a zero that LLVM cannot see through, and NVIDIA's JIT can.
+        // SAFETY: the host can pass no other kind of address, and the slice stays the same.
+        unsafe {
+            let () = assume_in!("isspacep.global", self.as_ptr());
+            let zero: usize = ptx!("mov.u64 {}, 0;" => reg64, options(pure, nomem, nostack));
+            core::slice::from_raw_parts(self.as_ptr().byte_add(zero), self.len())
+        }
+    }
+}
 
 #[doc(hidden)]
 #[cfg(target_arch = "nvptx64")]
 #[macro_export]
 macro_rules! __kernel {
-    (@arrive mut $name:ident) => { $crate::__kernel!(@arrive $name) };
-    (@arrive $name:ident) => {
-        // SAFETY: this is the kernel's own argument.
-        unsafe { $crate::Param::arrive(&$name) }
-    };
+    (@name mut $name:ident) => { $name };
+    (@name $name:ident) => { $name };
     ($file:literal $module:ident $(#[$attribute:meta])* $visibility:vis
         fn $name:ident($($($binding:ident)+: $type:ty),* $(,)?) $body:block
     ) => {
@@ -78,8 +96,11 @@ macro_rules! __kernel {
         $(#[$attribute])*
         #[unsafe(no_mangle)]
         #[allow(improper_ctypes_definitions, improper_gpu_kernel_arg)]
-        pub extern "ptx-kernel" fn $name($($($binding)+: $type),*) {
-            $($crate::__kernel!(@arrive $($binding)+);)*
+        pub extern "ptx-kernel" fn $name($($crate::__kernel!(@name $($binding)+): $type),*) {
+            $(
+                // SAFETY: this is the kernel's own argument.
+                let $($binding)+ = unsafe { $crate::Param::arrive($crate::__kernel!(@name $($binding)+)) };
+            )*
             $body
         }
     };

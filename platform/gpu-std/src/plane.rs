@@ -124,8 +124,9 @@ impl<T: Plain> IndexMut<Position> for Output<T> {
 
 impl<T: Plain, Access> Param for Plane<T, Access> {
     #[inline(always)]
-    unsafe fn arrive(&self) {
+    unsafe fn arrive(self) -> Self {
         // SAFETY: the host can pass no other kind of address.
-        unsafe { assume_in!("isspacep.global", self.start) }
+        let () = unsafe { assume_in!("isspacep.global", self.start) };
+        self
     }
 }

@@ -67,6 +67,10 @@ with_toolchain! {
         assert_eq!(count("fenced_atomics", ".sys"), 0);
     }
 
+    fn an_atomic_on_element_zero_is_not_generic() {
+        assert_eq!(count("first_counter", "atom.global.add.f32"), 1);
+    }
+
     fn a_slice_is_one_parameter() {
         let parameters = entry("fenced_atomics").split_once(')').unwrap().0;
         assert_eq!(parameters.trim(), ".param .align 8 .b8 fenced_atomics_param_0[16]");

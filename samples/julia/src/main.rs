@@ -42,6 +42,7 @@ fn julia(run: &Run) -> Result<()> {
         // SAFETY: each of these kernels gives a pixel to one thread only.
         let time = run.time(|| unsafe { launch!(draw<<<blocks, threads>>>(&mut pixels, side)) })?;
 
+        picture = None;
         let drawn = picture.insert(Picture { width: side, pixels: download(&pixels)? });
         let inside = drawn.pixels.iter().filter(|&&pixel| pixel == Rgba::RED).count();
         Ok(Row::new(drawn.check(&expected, 0)).kernel(time).result(inside))

@@ -118,7 +118,11 @@ impl Bench<'_> {
     fn time_sample(&self, sample: &Sample, results: &mut Results) -> Result<()> {
         let suite = Suite::of(&sample.name)?;
         for case in &suite.cases {
-            let comparison = self.compare(sample, &suite, case).with_context(|| case.title())?;
+            let round = || self.compare(sample, &suite, case).with_context(|| case.title());
+            let mut comparison = round()?;
+            if comparison.is_brief() {
+                comparison.take_medians([round()?, round()?]);
+            }
             results.comparisons.push(comparison);
         }
         if !suite.timed_loop {

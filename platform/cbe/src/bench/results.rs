@@ -73,7 +73,7 @@ pub enum Source {
     Peer,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Time {
     pub source: Source,
     pub name: String,
@@ -137,6 +137,21 @@ impl Comparison {
             unlike: suite.unlike.clone(),
             targets: case.targets.clone(),
             times,
+        }
+    }
+
+    /// Whether where a process's buffers happen to land can move these times by several per cent.
+    pub fn is_brief(&self) -> bool {
+        self.times.iter().any(|time| time.source == Source::Rust && time.ms < 0.02)
+    }
+
+    /// Replaces each time by the middle one of its own and those of two more rounds.
+    pub fn take_medians(&mut self, others: [Self; 2]) {
+        for time in &mut self.times {
+            let mut all = vec![time.clone()];
+            all.extend(others.iter().filter_map(|it| it.find(time.source, &time.name).cloned()));
+            all.sort_by(|a, b| a.ms.total_cmp(&b.ms));
+            *time = all.swap_remove(all.len() / 2);
         }
     }
 

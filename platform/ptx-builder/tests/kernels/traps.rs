@@ -62,6 +62,11 @@ pub fn fenced_atomics(flags: &[Atomic<u32>]) {
 }
 
 #[kernel]
+pub fn first_counter(total: &[Atomic<f32>]) {
+    total[0].fetch_add(1.0);
+}
+
+#[kernel]
 pub fn floats(x: &[f32], mut out: Global<f32>) {
     out[1] = x[1].mul_add(x[2], x[3]).sqrt().cos();
 }
