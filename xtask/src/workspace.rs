@@ -55,15 +55,19 @@ impl Workspace {
         let samples = self.sample_names().filter(|name| wanted(name));
         let choice: Vec<_> =
             packages.chain(samples.map(|name| format!("--bin=cbe-{name}"))).collect();
-        let mut arguments =
-            vec!["build", "--package=cbe", "--bin=cbe", "--message-format=json-render-diagnostics"];
-        arguments.extend(choice.iter().map(String::as_str));
-        let program = |line| {
-            let message: Value = serde_json::from_str(line).ok()?;
-            message["executable"].as_str().map(PathBuf::from)
-        };
-        Ok(cargo(&arguments)?.lines().filter_map(program).collect())
+        let choice = choice.iter().map(String::as_str);
+        programs(&Vec::from_iter(choice.chain(["--package=cbe", "--bin=cbe"])))
     }
+}
+
+/// Runs `cargo build` with `choice`, and returns the programs that it made.
+pub fn programs(choice: &[&str]) -> Result<Vec<PathBuf>> {
+    let arguments = [&["build", "--message-format=json-render-diagnostics"], choice].concat();
+    let program = |line| {
+        let message: Value = serde_json::from_str(line).ok()?;
+        message["executable"].as_str().map(PathBuf::from)
+    };
+    Ok(cargo(&arguments)?.lines().filter_map(program).collect())
 }
 
 fn cargo(arguments: &[&str]) -> Result<String> {

@@ -28,7 +28,8 @@ fn vector_sum(run: &Run) -> Result<()> {
     let n = run.size();
     let [a, b] = run.random::<f32, 2>(n);
     let mut expected = vec![f32::NAN; n];
-    let ((), cpu) = on_cpu(|| (0..n).for_each(|i| expected[i] = a[i] + b[i]));
+    let ((), cpu) =
+        on_cpu(|| expected.iter_mut().zip(&a).zip(&b).for_each(|((c, a), b)| *c = a + b));
     run.baseline("cpu", total(Row::unchecked(), cpu, n));
 
     let (mut a_gpu, mut b_gpu, mut c) = (poisoned(n)?, poisoned(n)?, vec![0.0; n]);

@@ -36,28 +36,25 @@ fn code_spans(text: &str) -> Vec<&str> {
 
 /// Whether it has a part for the reader to fill in, such as `<name>`, `NAME` or `my-sample`.
 fn is_pattern(text: &str) -> bool {
-    text.contains(['<', '*', ':']) || ["NAME", "my-", "my_"].iter().any(|it| text.contains(it))
+    text.contains(['<', '*', ':', ' ']) || ["NAME", "my-", "my_"].iter().any(|it| text.contains(it))
 }
 
 /// A command's program must exist, and its help must list each of the command's flags.
 fn check_command(line: &str, programs: &Programs) -> Result<(), String> {
     let line = line.split(['#', '|', '>']).next().unwrap_or_default().trim();
-    let words = line.split_whitespace();
-    let (start, own): (Vec<&str>, Vec<&str>) = match words.clone().collect::<Vec<_>>()[..] {
-        ["cargo", "run", "-p", name, ..] if !is_pattern(name) => {
-            (words.clone().take(4).collect(), words.collect())
-        }
+    let words: Vec<&str> = line.split_whitespace().collect();
+    let (program, own) = match words[..] {
+        ["cargo", "run", "-p", name, ..] if !is_pattern(name) => (4, &words[..]),
         // After `--` come a sample's flags.
         ["cargo", "xtask", ..] | ["cbe" | "./cbe", ..] => {
-            let is_name =
-                |word: &&str| word.starts_with(|c: char| c.is_ascii_lowercase() || c == '.');
-            (
-                words.clone().take_while(is_name).collect(),
-                words.take_while(|word| *word != "--").collect(),
-            )
+            (1, words.split(|word| *word == "--").next().unwrap_or_default())
         }
         _ => return Ok(()),
     };
+    // Subcommands have help of their own.
+    let is_name =
+        |word: &&&str| **word == "--" || word.starts_with(|c: char| c.is_ascii_lowercase());
+    let start = &words[..program + own[program..].iter().take_while(is_name).count()];
     let help = programs.output(&format!("{} --help", start.join(" ")));
     let help = help.map_err(|_| format!("there is no such command as `{line}`"))?;
     let is_listed = |flag: &str| help.split([' ', '\n', ',']).any(|word| word == flag);

@@ -3,7 +3,7 @@
 mod claims;
 mod generated;
 
-use crate::workspace::Workspace;
+use crate::workspace::{self, Workspace};
 use anyhow::{Context, Result, ensure};
 use ptx_builder::workspace_root;
 use std::collections::HashMap;
@@ -81,7 +81,8 @@ pub struct Programs(HashMap<String, PathBuf>);
 
 impl Programs {
     fn build(workspace: &Workspace) -> Result<Self> {
-        let built = workspace.build(|_| true)?;
+        let mut built = workspace.build(|_| true)?;
+        built.extend(workspace::programs(&["--package=conformance", "--package=labs"])?);
         let name =
             |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Self(built.into_iter().map(|path| (name(&path), path)).collect()))
@@ -93,8 +94,10 @@ impl Programs {
         let (program, arguments) = match words[..] {
             ["cargo", "run", "-p", name, "--", ref rest @ ..]
             | ["cargo", "run", "-p", name, ref rest @ ..] => {
-                (self.0.get(&format!("cbe-{name}"))?.clone(), rest)
+                (self.0.get(&format!("cbe-{name}")).or(self.0.get(name))?.clone(), rest)
             }
+            // Going through cargo for each of these would take most of the time.
+            ["cargo", "xtask", "lab", ref rest @ ..] => (self.0.get("cbe-labs")?.clone(), rest),
             ["cargo", "xtask", ref rest @ ..] => (env::current_exe().ok()?, rest),
             ["cbe" | "./cbe", ref rest @ ..] => (self.0.get("cbe")?.clone(), rest),
             _ => return None,
