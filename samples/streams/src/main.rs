@@ -44,7 +44,7 @@ const STEPS: [Step; 4] = [Step::UploadA, Step::UploadB, Step::Kernel, Step::Down
 
 fn main() -> ExitCode {
     sample!(Variant)
-        .elements(20 << 20, Needs { host: 16, device: 12 })
+        .elements(20 << 20, Needs { host: 16, device: 32 })
         .on_emulator(1 << 20)
         .flags([Flag::Blocks, Flag::Threads, Flag::Seed])
         .own_flags::<OwnFlags>()
@@ -83,21 +83,15 @@ fn streams(run: &Run) -> Result<()> {
         }
 
         host.c.fill(f32::NAN);
-        let mut time_steps = |steps: &[Step]| {
-            run.time(|| {
-                let mut work = work.iter().filter(|(_, step)| steps.contains(step));
-                work.try_for_each(|&(i, step)| {
-                    lanes[i % streams].queue(run, step, &chunks[i], &mut host)
-                })
+        let time = run.time(|| {
+            work.iter().try_for_each(|&(i, step)| {
+                lanes[i % streams].queue(run, step, &chunks[i], &mut host)
             })
-        };
-        let time = time_steps(&STEPS)?;
-        if variant == Variant::Tuned {
-            // No pipeline can beat its uploads, which all cross the bus the same way.
-            let uploads = time_steps(&[Step::UploadA, Step::UploadB])?;
-            run.baseline("uploads-alone", Row::unchecked().with_copies(uploads));
-        }
+        })?;
         let check = check::equal(&host.c, &expected);
+        if variant == Variant::Tuned {
+            time_the_bus(run, &mut host)?;
+        }
 
         // Events take time too, so the timeline gets a run of its own: four chunks show the pattern.
         let mut timeline = Timeline::start()?;
@@ -109,6 +103,21 @@ fn streams(run: &Run) -> Result<()> {
         println!("\n{}: {}", common::name_of(&variant), timeline.draw()?);
         Ok(Row::new(check).with_copies(time).bytes(12 * n))
     })
+}
+
+/// What no pipeline can beat: the uploads by themselves, and then with the download beside them.
+fn time_the_bus(run: &Run, host: &mut Host) -> Result<()> {
+    let all = 0..run.size();
+    let (mut up, mut down) = (Lane::new(all.end)?, Lane::new(all.end)?);
+    for (name, both_ways) in [("uploads-alone", false), ("copies-alone", true)] {
+        let time = run.time(|| {
+            up.queue(run, Step::UploadA, &all, host)?;
+            up.queue(run, Step::UploadB, &all, host)?;
+            if both_ways { down.queue(run, Step::Download, &all, host) } else { Ok(()) }
+        })?;
+        run.baseline(name, Row::unchecked().with_copies(time));
+    }
+    Ok(())
 }
 
 /// Cuts `0..n` into chunks, asking `len` for each one's length given how much is left.
