@@ -1,6 +1,6 @@
 //! Adds two vectors (sections 4.2.1 and 5.2.1). The kernels are in `kernels-gpu/src/vector_sum.rs`.
 //!
-//! Try `cargo run -p vector-sum -- --size 64Mi`, and compare the kernel's time with the total.
+//! Try `cargo run -p vector-sum`, and compare the kernel's time with the total and the CPU's.
 
 use common::prelude::*;
 use kernels_gpu::vector_sum::*;
