@@ -3,6 +3,7 @@
 use cust_raw::CUresult;
 use std::fmt;
 use std::sync::{Mutex, PoisonError};
+use std::thread::{self, ThreadId};
 
 /// A driver's result code. Unlike cust's `CUresult`, it can hold codes that are newer than cust.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,13 +70,19 @@ impl fmt::Display for Failure {
 
 impl std::error::Error for Failure {}
 
-static FIRST: Mutex<Option<Failure>> = Mutex::new(None);
+/// Each thread's first failure, oldest first. Later ones are mostly its echoes.
+static FIRST: Mutex<Vec<(ThreadId, Failure)>> = Mutex::new(Vec::new());
 
-/// The first failure since the last call of this function. Later ones are mostly its echoes.
+/// This thread's first failure since it last asked. If it has none, the first of the threads that
+/// worked for it.
 ///
 /// Code that expects a call to fail, and carries on, calls this to forget the failure.
 pub fn take_failure() -> Option<Failure> {
-    FIRST.lock().unwrap_or_else(PoisonError::into_inner).take()
+    let mut first = FIRST.lock().unwrap_or_else(PoisonError::into_inner);
+    match first.iter().position(|(id, _)| *id == thread::current().id()) {
+        Some(own) => Some(first.remove(own).1),
+        None => first.drain(..).next().map(|(_, failure)| failure),
+    }
 }
 
 /// Records how `call` ended, and gives the result that cust is to see.
@@ -85,7 +92,25 @@ pub(crate) fn finish(call: &'static str, result: Result<(), Failure>) -> CUresul
     // "Not ready" is an answer to a query, not a failure.
     if result != CUresult::CUDA_ERROR_NOT_READY {
         let mut first = FIRST.lock().unwrap_or_else(PoisonError::into_inner);
-        first.get_or_insert(Failure { call, ..failure });
+        let me = thread::current().id();
+        if first.iter().all(|(id, _)| *id != me) {
+            first.push((me, Failure { call, ..failure }));
+        }
     }
     result
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_thread_gets_its_own_first_failure() {
+        let fail = |call| _ = finish(call, Err(Failure::new(Code(2), "")));
+        thread::spawn(move || fail("a worker's")).join().unwrap();
+        fail("mine");
+        fail("its echo");
+        let taken = [(); 3].map(|()| take_failure().map(|failure| failure.call));
+        assert_eq!(taken, [Some("mine"), Some("a worker's"), None]);
+    }
 }
