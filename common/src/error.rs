@@ -1,9 +1,9 @@
 //! How a run can end badly, and the exit code for each way.
 
 use cust::error::CudaError;
-use driver::{Backend, Unavailable};
+use driver::Unavailable;
 use serde::{Deserialize, Serialize};
-use std::process::ExitCode;
+use std::{fmt::Display, path::Path, process::ExitCode};
 
 /// The exit codes of every sample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,6 +41,16 @@ pub enum Refusal {
     /// This machine lacks something.
     #[error("{0}")]
     Machine(String),
+}
+
+impl Refusal {
+    pub fn cannot_read(path: &Path, why: impl Display) -> Self {
+        Self::Usage(format!("cannot read {}: {why}", path.display()))
+    }
+
+    pub fn cannot_write(path: &Path, why: impl Display) -> Self {
+        Self::Usage(format!("cannot write {}: {why}", path.display()))
+    }
 }
 
 /// An error that has been [explained](explain), so that it can leave its thread or its process.
@@ -83,9 +93,7 @@ pub fn explain(error: &anyhow::Error) -> (Exit, String) {
     };
     match (failure, error.downcast_ref::<CudaError>()) {
         (Some(failure), _) => match Unavailable::from_failure(&failure) {
-            Some(_) if driver::backend() == Some(Backend::Emulator) => {
-                (Exit::Machine, failure.to_string())
-            }
+            Some(_) if driver::is_emulated() => (Exit::Machine, failure.to_string()),
             Some(unavailable) => explain(&unavailable.into()),
             None => (Exit::Failed, failure.to_string()),
         },

@@ -77,7 +77,7 @@ impl Bytes {
                 _ => Self::read_stream(file),
             }
         };
-        read().map_err(|error| Refusal::Usage(format!("cannot read {}: {error}", path.display())))
+        read().map_err(|error| Refusal::cannot_read(path, error))
     }
 
     fn read_stream(stream: impl Read) -> io::Result<Self> {
@@ -101,15 +101,14 @@ impl Deref for Bytes {
 
 /// Refuses an `--output` that could not be written, and leaves what is there as it is.
 pub(crate) fn check_output(path: &Path) -> Result<(), Refusal> {
-    let refuse = |why: String| Refusal::Usage(format!("cannot write {}: {why}", path.display()));
     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
     if extension != "png" && extension != "gif" {
-        return Err(refuse("the name must end in .png or .gif".to_owned()));
+        return Err(Refusal::cannot_write(path, "the name must end in .png or .gif"));
     }
     let tried = match File::create_new(path) {
         Ok(_) => fs::remove_file(path),
         Err(_) if path.exists() => OpenOptions::new().append(true).open(path).map(drop),
         Err(error) => Err(error),
     };
-    tried.map_err(|error| refuse(error.to_string()))
+    tried.map_err(|error| Refusal::cannot_write(path, error))
 }

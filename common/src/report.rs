@@ -33,9 +33,6 @@ pub struct Report {
     /// The most host memory that the process held, the driver's included. Linux only.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub peak_host_bytes: Option<u64>,
-    /// The variant that an error cut short, until it gets its row.
-    #[serde(skip)]
-    pub(crate) interrupted: Option<String>,
 }
 
 impl Report {

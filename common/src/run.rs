@@ -2,12 +2,12 @@
 
 use crate::flags::Flags;
 use crate::report::{DeviceInfo, DeviceKind, Report, Status};
-use crate::{Bytes, Profile, Refusal, Row, Sample, input, table};
+use crate::{Bytes, Problem, Profile, Refusal, Row, Sample, input, table};
 use anyhow::{Result, anyhow};
 use clap::{ArgMatches, FromArgMatches, ValueEnum};
 use cust::context::{Context, CurrentContext};
 use cust::device::{Device, DeviceAttribute};
-use driver::{Backend, Choice};
+use driver::Choice;
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -32,8 +32,6 @@ struct Results {
     data: serde_json::Map<String, serde_json::Value>,
     /// Why the first skipped variant was skipped.
     refusal: Option<anyhow::Error>,
-    /// The variant that an error cut short.
-    interrupted: Option<String>,
 }
 
 impl Run {
@@ -56,7 +54,7 @@ impl Run {
             .map(|&ordinal| Device::get_device(ordinal))
             .collect::<Result<_, _>>()?;
         let _context = Context::new(devices[0])?;
-        let emulated = driver::backend() == Some(Backend::Emulator);
+        let emulated = driver::is_emulated();
         flags.emulator.apply(emulated)?;
         let kind = if emulated { DeviceKind::Emulator } else { DeviceKind::Gpu };
         let info = DeviceInfo { kind, name: devices[0].name()?, ordinal: ordinals[0] };
@@ -177,8 +175,9 @@ impl Run {
                 row
             }
             Err(error) => {
-                results.interrupted = Some(name);
-                return Err(error);
+                let problem = Problem::of(&error);
+                results.variants.push(Row::new(Err(problem.reason.clone())).named(&name));
+                return Err(problem.into());
             }
         };
         results.variants.push(row.named(&name));
@@ -215,7 +214,6 @@ impl Run {
         report.peak_host_bytes = crate::memory::peak_on_host();
         report.device = Some(self.info);
         (report.baselines, report.variants) = (results.baselines, results.variants);
-        report.interrupted = results.interrupted;
         result?;
 
         let having = |status| report.variants.iter().filter(move |row| row.status == status);

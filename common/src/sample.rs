@@ -107,11 +107,6 @@ impl Sample {
             Some(reason) => eprintln!("error: {reason}"),
         }
 
-        if let Some(name) = report.interrupted.take() {
-            report
-                .variants
-                .push(crate::Row::new(Err(reason.clone().unwrap_or_default())).named(&name));
-        }
         report.reason = reason;
         match reserved.map(|stdout| stdout.print(&report.to_json())) {
             Some(Err(_)) => Exit::Usage.into(),

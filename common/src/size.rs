@@ -35,10 +35,11 @@ impl Sizing {
     pub fn check_device(self, size: usize, kind: DeviceKind) -> Result<()> {
         // The emulator's device memory is host memory too.
         let emulated = if kind == DeviceKind::Emulator { self.each.device } else { 0 };
-        self.fits(size, self.each.host + emulated, "host", memory::free_on_host())?;
+        let free = memory::free_on_host();
+        self.fits(size, self.each.host + emulated, "host", free)?;
         self.fits(size, self.each.device, "device", cust::memory::mem_get_info()?.0)?;
         let checked = self.each.host + emulated * crate::emulation::memory_factor();
-        self.fits(size, checked, "host", memory::free_on_host())
+        self.fits(size, checked, "host", free)
             .map_err(|error| Refusal::Usage(format!("{error}, or `--check off`")).into())
     }
 

@@ -11,7 +11,7 @@ use std::process::{Command, ExitCode};
 #[command(disable_help_flag = true)]
 pub struct Arguments {
     #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
-    words: Vec<OsString>,
+    pub words: Vec<OsString>,
 }
 
 impl Arguments {

@@ -1,18 +1,11 @@
 //! `cargo xtask lab`: hands over to the labs' own program, so that no other command waits for it to
 //! build.
 
+use crate::cbe::Arguments;
 use anyhow::{Context, Result};
-use std::ffi::OsString;
 use std::process::{Command, ExitCode};
 
-#[derive(clap::Args)]
-#[command(disable_help_flag = true)]
-pub struct Flags {
-    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
-    arguments: Vec<OsString>,
-}
-
-pub fn run(flags: &Flags) -> Result<ExitCode> {
+pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let mut cargo = Command::new(env!("CARGO"));
     cargo.args(["run", "--package=labs", "--manifest-path"]);
     cargo.arg(ptx_builder::workspace_root().join("Cargo.toml"));
@@ -21,6 +14,6 @@ pub fn run(flags: &Flags) -> Result<ExitCode> {
     if std::env::current_exe()?.with_file_name(program).exists() {
         cargo.arg("--quiet");
     }
-    let status = cargo.arg("--").args(&flags.arguments).status().context("cannot run cargo")?;
+    let status = cargo.arg("--").args(arguments.words).status().context("cannot run cargo")?;
     Ok(status.code().map_or(ExitCode::FAILURE, |code| ExitCode::from(code as u8)))
 }

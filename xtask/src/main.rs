@@ -43,7 +43,7 @@ enum Task {
     /// Refresh the committed PTX, or show it beside its Rust
     Ptx(ptx::Flags),
     /// Do the classroom labs, or grade them
-    Lab(lab::Flags),
+    Lab(cbe::Arguments),
 }
 
 fn main() -> ExitCode {
@@ -60,7 +60,7 @@ fn main() -> ExitCode {
         Task::Dist => dist::run(),
         Task::Setup => setup::run(),
         Task::Ptx(flags) => ptx::run(&flags),
-        Task::Lab(flags) => lab::run(&flags),
+        Task::Lab(arguments) => lab::run(arguments),
     };
     result.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

@@ -28,8 +28,7 @@ pub(crate) fn save(path: &Path, frames: impl IntoIterator<Item = Result<Picture>
         to_image(&last.context("there is no frame")?)
             .write_with_encoder(PngEncoder::new(&mut bytes))?;
     }
-    let refuse = |error| Refusal::Usage(format!("cannot write {}: {error}", path.display()));
-    fs::write(path, bytes).map_err(refuse)?;
+    fs::write(path, bytes).map_err(|error| Refusal::cannot_write(path, error))?;
     println!("Wrote {}", path.display());
     Ok(())
 }

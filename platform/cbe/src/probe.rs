@@ -9,7 +9,7 @@ use common::{Exit, Problem, check, report::DeviceKind};
 use cust::context::Context;
 use cust::device::{Device, DeviceAttribute};
 use cust::error::CudaError;
-use driver::{Backend, Cause, Choice, CudaVersion, Unavailable, host};
+use driver::{Cause, Choice, CudaVersion, Unavailable, host};
 use launch::launch;
 use sensors::{Identity, Sensors};
 use serde::{Serialize, de::DeserializeOwned};
@@ -65,7 +65,7 @@ fn print(answer: Result<impl Serialize>) -> Result<Exit> {
 
 fn survey(choice: Choice) -> Result<Machine> {
     let ordinals = driver::start(choice)?;
-    if driver::backend() == Some(Backend::Emulator) {
+    if driver::is_emulated() {
         let gpus = vec![describe(ordinals[0])?];
         return Ok(Machine { kind: Some(DeviceKind::Emulator), gpus, ..Machine::default() });
     }

@@ -8,9 +8,9 @@ use common::{Exit, Refusal, report::Status};
 use driver::Choice;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use std::fs::{self, File};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
-use std::{env, fmt::Display, io, thread};
+use std::{env, io, thread};
 
 /// The sample that uses all GPUs at once, if there are several.
 const ACROSS_GPUS: &str = "multi-gpu";
@@ -45,7 +45,9 @@ pub fn run(flags: &Flags) -> Result<Exit> {
     let start = Instant::now();
     let samples = Sample::find(&flags.only)?;
     // Emptied first, so that a run that is cut short leaves no earlier pass in it.
-    let create = |path| File::create(path).map(|file| (file, path)).map_err(cannot_write(path));
+    let create = |path| {
+        File::create(path).map(|file| (file, path)).map_err(|why| Refusal::cannot_write(path, why))
+    };
     let junit_file = flags.junit.as_deref().map(create).transpose()?;
     let host_name = || gethostname::gethostname().to_string_lossy().into_owned();
     let node = flags.node.clone().unwrap_or_else(host_name);
@@ -84,7 +86,7 @@ pub fn run(flags: &Flags) -> Result<Exit> {
         println!("{}", serde_json::to_string(&summary)?);
     }
     if let Some((file, path)) = junit_file {
-        junit::of(&summary).serialize(file).map_err(cannot_write(path))?;
+        junit::of(&summary).serialize(file).map_err(|why| Refusal::cannot_write(path, why))?;
     }
     Ok(summary.exit())
 }
@@ -148,8 +150,4 @@ fn keep_logs(outcomes: &mut [Outcome], parent: PathBuf) -> io::Result<()> {
         outcome.log = Some(path);
         Ok(())
     })
-}
-
-fn cannot_write<Why: Display>(path: &Path) -> impl FnOnce(Why) -> Refusal {
-    move |why| Refusal::Usage(format!("cannot write {}: {why}", path.display()))
 }

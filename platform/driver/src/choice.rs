@@ -58,6 +58,11 @@ pub fn backend() -> Option<Backend> {
     BACKEND.get().copied()
 }
 
+/// Whether the emulator answers this process's calls.
+pub fn is_emulated() -> bool {
+    backend() == Some(Backend::Emulator)
+}
+
 /// Settles the back end and starts it. Returns the numbers of the devices to use: at least one,
 /// and the default first. A process keeps the back end of its first call.
 pub fn select(choice: Choice) -> Result<Vec<u32>, Unavailable> {

@@ -11,7 +11,7 @@ mod failure;
 pub mod host;
 mod nvidia;
 
-pub use choice::{Backend, Choice, backend, select, start};
+pub use choice::{Backend, Choice, backend, is_emulated, select, start};
 pub use diagnosis::{Cause, Unavailable};
 pub use entry_points::cuGraphicsGLRegisterBuffer;
 pub use failure::{Code, Failure, take_failure};

@@ -46,7 +46,7 @@ fn main() -> ExitCode {
 
 fn burn(run: &Run) -> Result<()> {
     let flags: Flags = run.own_flags();
-    let is_emulated = driver::backend() == Some(driver::Backend::Emulator);
+    let is_emulated = driver::is_emulated();
     let mut memory = flags.memory;
     if is_emulated && matches!(memory, Amount::Percent(_)) {
         println!("To be quick, it tests 1 MiB of memory. `--memory 64Mi` tests more.");

@@ -3,7 +3,7 @@
 
 use crate::{Gpu, Input, add_on_cpu};
 use cust::{device::Device, error::CudaError};
-use driver::{Backend, Choice};
+use driver::Choice;
 use std::cell::RefCell;
 use std::ffi::{CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -69,7 +69,7 @@ pub unsafe extern "C" fn cbe_device(info: *mut DeviceInfo) -> Status {
     guarded(|| {
         check_pointer("info", info)?;
         let name = opened()?.name.as_ptr();
-        let is_emulator = driver::backend() == Some(Backend::Emulator);
+        let is_emulator = driver::is_emulated();
         // SAFETY: it is aligned and not null. The rest is the caller's.
         unsafe { info.write(DeviceInfo { name, is_emulator }) };
         Ok(())

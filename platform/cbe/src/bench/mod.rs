@@ -45,7 +45,7 @@ pub struct Flags {
 
 pub fn run(flags: &Flags) -> Result<Exit> {
     let results = match &flags.from {
-        Some(path) => read(path).map_err(|error| usage("read", path, &error))?,
+        Some(path) => read(path).map_err(|error| Refusal::cannot_read(path, error))?,
         None => match measure(flags)? {
             Some(results) => results,
             None => return Ok(Exit::Machine),
@@ -64,10 +64,6 @@ fn read(path: &Path) -> Result<Results> {
     Ok(serde_json::from_str(text.trim_start_matches('\u{feff}'))?)
 }
 
-fn usage(verb: &str, path: &Path, error: &dyn std::fmt::Display) -> Refusal {
-    Refusal::Usage(format!("cannot {verb} {}: {error}", path.display()))
-}
-
 /// Gives `None` if the preflight failed, and has said why.
 fn measure(flags: &Flags) -> Result<Option<Results>> {
     let samples = Sample::find(&flags.only)?;
@@ -80,7 +76,7 @@ fn measure(flags: &Flags) -> Result<Option<Results>> {
     }
     let Some(gpu) = machine.gpus.iter().find(|gpu| gpu.problem.is_none()) else { return Ok(None) };
     let (device, limit) = (machine.device(gpu), flags.machine.time_limit);
-    let cannot_write = |error| usage("write", &flags.output, &error);
+    let cannot_write = |error| Refusal::cannot_write(&flags.output, error);
     fs::File::options().append(true).create(true).open(&flags.output).map_err(cannot_write)?;
 
     let scratch = tempfile::tempdir()?;
