@@ -1,5 +1,6 @@
 //! One run of a sample: its device and its size.
 
+use crate::size::Room;
 use crate::{Bytes, Refusal, Sample, flags::Flags, input, progress::Progress, variants::Results};
 use anyhow::Result;
 use clap::{ArgMatches, FromArgMatches};
@@ -34,7 +35,10 @@ enum Stage {
 
 impl Run {
     /// Checks all that can be checked before the slow start of CUDA, then starts it.
-    pub(crate) fn open(sample: Sample, flags: Flags, matches: ArgMatches) -> Result<Self> {
+    pub(crate) fn open(sample: Sample, mut flags: Flags, matches: ArgMatches) -> Result<Self> {
+        if sample.tests_the_gpu {
+            flags.device = flags.device.without_fallback();
+        }
         if let Some(path) = &flags.output {
             input::check_output(path, flags.input.as_deref())?;
         }
@@ -62,8 +66,9 @@ impl Run {
 
         let (mut size, mut expected_host_bytes) = (file.as_ref().map(|file| file.len()), None);
         if let (Some(sizing), None) = (sample.sizing, size) {
-            let chosen = flags.size.unwrap_or(if emulated { sizing.emulator } else { sizing.book });
-            expected_host_bytes = Some(sizing.check_device(chosen, kind)?);
+            let room = Room::of(devices[0])?;
+            let chosen = flags.size.unwrap_or_else(|| sizing.default_in(room));
+            expected_host_bytes = Some(sizing.check(chosen, room)?);
             size = Some(chosen);
         }
 
@@ -98,10 +103,12 @@ impl Run {
         };
         println!("{} on {place}: {}", self.name(), sizing.describe(size));
         if size != sizing.book && self.flags.size.is_none() && self.file.is_none() {
-            println!(
-                "That is smaller than the book's, to be quick. `--size {}` runs that.",
-                sizing.book
-            );
+            let is_quick = self.info.kind == DeviceKind::Emulator && size == sizing.emulator;
+            let why = match is_quick {
+                true => format!("to be quick. `--size {}` runs that", sizing.book),
+                false => "to fit in the memory that is free".into(),
+            };
+            println!("That is smaller than the book's, {why}.");
         }
     }
 

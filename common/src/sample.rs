@@ -25,6 +25,7 @@ pub struct Sample {
     pub(crate) name: &'static str,
     pub(crate) sizing: Option<Sizing>,
     pub(crate) opt_in: Vec<String>,
+    pub(crate) tests_the_gpu: bool,
     command: Command,
     flags: Vec<Flag>,
 }
@@ -37,7 +38,14 @@ impl Sample {
             .about(about)
             .args_override_self(true)
             .mut_arg("variant", |flag| flag.value_parser(PossibleValuesParser::new(variants)));
-        Self { name, sizing: None, opt_in: Vec::new(), command, flags: Vec::new() }
+        Self {
+            name,
+            sizing: None,
+            opt_in: Vec::new(),
+            tests_the_gpu: false,
+            command,
+            flags: Vec::new(),
+        }
     }
 
     /// Takes `--size` as a count of elements. `book` is the default, and `each` the memory that
@@ -79,6 +87,11 @@ impl Sample {
     pub fn own_flags<Own: Args>(self) -> Self {
         let about = self.command.get_about().cloned().unwrap_or_default();
         Self { command: Own::augment_args(self.command).about(about).long_about(None), ..self }
+    }
+
+    /// A pass is taken to say that a GPU is good. So it uses the emulator only when that is asked for.
+    pub fn tests_the_gpu(self) -> Self {
+        Self { tests_the_gpu: true, ..self }
     }
 
     /// Runs `variant` only when `--variant` names it.

@@ -1,38 +1,67 @@
 //! A load for testing hardware: arithmetic in which no error fades, and patterns over memory.
 
 use gpu_std::prelude::*;
+use gpu_std::tensor::{Left, Right, SIDE, Sums};
 
 /// Each thread keeps `ROWS * COLUMNS` running sums, as it would in a matrix product.
 pub const ROWS: usize = 4;
 pub const COLUMNS: usize = 8;
 /// Products added to each sum in one round.
 pub const TERMS: usize = 4;
+/// After more, a sum could leave the range in which floats are evenly spaced.
+pub const MOST_ROUNDS: u64 = 1 << 19;
 
 /// The factors that all threads share. Each row's terms nearly cancel, so sums stay between 1 and 2.
 /// As a parameter they need no registers, whose banks could not feed three operands every cycle.
-pub type Terms = [[f32; ROWS]; TERMS];
+pub type Terms<T> = [[T; ROWS]; TERMS];
 /// The factors of one thread.
-pub type Factors = [f32; COLUMNS];
+pub type Factors<T> = [T; COLUMNS];
+pub type Tile = [f16; SIDE * SIDE];
+/// The factors of one warp: two left ones, the same two negated, and two right ones.
+pub type Tiles = [[Tile; 2]; 3];
 
-/// Each thread adds the same products to its sums, round after round, and writes their checksum.
+/// What one warp did.
+#[plain]
+pub struct Tally {
+    pub rounds: u64,
+    /// The sum of the bits of all its sums.
+    pub checksum: u64,
+}
+
+pub trait Float: GpuFloat + Plain {
+    fn bits(self) -> u64;
+}
+
+impl Float for f32 {
+    fn bits(self) -> u64 {
+        self.to_bits().into()
+    }
+}
+
+impl Float for f64 {
+    fn bits(self) -> u64 {
+        self.to_bits()
+    }
+}
+
+/// Each thread adds the same products to its sums, round after round.
 ///
 /// Floats from 1 to 2 are evenly spaced, so a product moves a sum by the same number of steps
 /// wherever the sum is. A flipped bit is therefore never rounded away, and the CPU can tell the
 /// result of any number of rounds from one.
-#[kernel]
+#[kernel(<f32>, <f64>)]
 // With iterators the sums would be kept in memory, not in registers.
 #[allow(clippy::needless_range_loop)]
-pub fn multiply_add(
-    a: Terms,
-    factors: &[Factors],
-    start: f32,
-    rounds: u32,
-    mut checksums: Global<u32>,
+pub fn multiply_add<T: Float>(
+    a: Terms<T>,
+    factors: &[Factors<T>],
+    start: T,
+    nanoseconds: u64,
+    tallies: Global<Tally>,
 ) {
-    let me = thread::index_1d();
-    let b = factors[me];
+    let b = factors[thread::thread_idx_x()];
     let mut sums = [[start; COLUMNS]; ROWS];
-    for _ in 0..rounds {
+    let rounds = repeat(nanoseconds, || {
         for term in 0..TERMS {
             for row in 0..ROWS {
                 for column in 0..COLUMNS {
@@ -40,9 +69,58 @@ pub fn multiply_add(
                 }
             }
         }
+    });
+    report(rounds, sums.as_flattened(), tallies);
+}
+
+/// Each warp adds four products of tiles to its sums, and then, round after round, takes them away and
+/// adds them again.
+///
+/// All values are whole numbers, and the sums stay from 2^23 to 2^24, where floats are one apart. So
+/// every GPU's tensor cores are exact, and a flipped bit stays.
+#[kernel]
+pub fn multiply_tiles(tiles: &[Tiles], start: f32, nanoseconds: u64, tallies: Global<Tally>) {
+    let [plus, minus, right] = &tiles[thread::thread_idx_x() / warp::SIZE];
+    let [plus, minus] = [plus, minus].map(|[a, b]| [Left::load(a, SIDE), Left::load(b, SIDE)]);
+    let right = [Right::load(&right[0], SIDE), Right::load(&right[1], SIDE)];
+    let mut sums = [Sums([start; 8]); 4];
+    let mut add = |left: &[Left; 2]| {
+        for (i, sum) in sums.iter_mut().enumerate() {
+            sum.add_product(&left[i / 2], &right[i % 2]);
+        }
+    };
+    add(&plus);
+    let rounds = repeat(nanoseconds, || {
+        add(&minus);
+        add(&plus);
+    });
+    report(rounds, sums.map(|it| it.0).as_flattened(), tallies);
+}
+
+/// Does rounds until the time is up, and counts them. So the units of any GPU all end together.
+#[inline(always)]
+fn repeat(nanoseconds: u64, mut round: impl FnMut()) -> u64 {
+    /// The clock is slow to read.
+    const LAP: u64 = 16;
+    let (start, mut rounds) = (thread::nanoseconds(), 0);
+    loop {
+        (0..LAP).for_each(|_| round());
+        rounds += LAP;
+        if rounds == MOST_ROUNDS || warp::any(thread::nanoseconds() - start >= nanoseconds) {
+            return rounds;
+        }
     }
-    let bits = sums.as_flattened().iter().map(|sum| sum.to_bits());
-    checksums[me] = bits.fold(0, u32::wrapping_add);
+}
+
+#[inline(always)]
+fn report<T: Float>(rounds: u64, sums: &[T], mut tallies: Global<Tally>) {
+    let mut checksum = sums.iter().map(|sum| sum.bits()).fold(0, u64::wrapping_add);
+    for distance in [16, 8, 4, 2, 1] {
+        checksum = checksum.wrapping_add(warp::shuffle_down(checksum, distance));
+    }
+    if warp::lane_id() == 0 {
+        tallies[thread::index_1d() / warp::SIZE] = Tally { rounds, checksum };
+    }
 }
 
 /// What element `i` should hold. No two elements are alike, so a write to the wrong address shows.

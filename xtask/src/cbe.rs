@@ -57,7 +57,8 @@ fn cbe(programs: &[PathBuf]) -> Result<&PathBuf> {
 
 fn hand_over(programs: &[PathBuf], command: &str, arguments: Arguments) -> Result<ExitCode> {
     let mut cbe = Command::new(cbe(programs)?);
-    cbe.arg(command).args(arguments.words);
+    cbe.arg(command).args(["doctor", "run-all"].contains(&command).then_some("--or-emulator"));
+    cbe.args(arguments.words);
     // Becoming it lets signals reach it.
     #[cfg(unix)]
     let code = Err(std::os::unix::process::CommandExt::exec(&mut cbe));

@@ -19,6 +19,13 @@ pub enum Choice {
     Emulator,
 }
 
+impl Choice {
+    /// The same, but the emulator only if it is named.
+    pub fn without_fallback(self) -> Self {
+        if self == Self::Auto { Self::Gpu(None) } else { self }
+    }
+}
+
 impl FromStr for Choice {
     type Err = &'static str;
 

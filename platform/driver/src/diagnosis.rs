@@ -38,6 +38,10 @@ pub enum Cause {
     NewPtx,
     OutOfMemory,
     Ecc,
+    WornOut,
+    RepairPending,
+    Watchdog,
+    Suspended,
     Unknown,
 }
 
@@ -142,6 +146,27 @@ impl Cause {
                 "Take it out of service and read `nvidia-smi -q -d ECC,ROW_REMAPPER`. A reboot \
                  retires the bad memory. If the errors return, replace the card.",
             ),
+            Self::WornOut => (
+                "the GPU's memory is past repair",
+                "Take it out of service, and return it with the output of `nvidia-bug-report.sh`.",
+            ),
+            Self::RepairPending => (
+                "a repair of the GPU's memory is waiting for a reset",
+                "Reboot, and test it again.",
+            ),
+            Self::Watchdog => (
+                "the display's watchdog stopped a kernel that ran for a few seconds",
+                "The card is not at fault. Choose a smaller size, or a GPU that drives no display.",
+            ),
+            Self::Suspended => (
+                "the driver did not start, as often happens after a laptop has slept",
+                if cfg!(windows) {
+                    "Restart the computer."
+                } else {
+                    "Close the programs that use CUDA, and run `sudo rmmod nvidia_uvm && sudo modprobe \
+                     nvidia_uvm`. If that does not help, read `dmesg | grep NVRM`, and reboot."
+                },
+            ),
             Self::Unknown => (
                 "the driver failed in a way that this program does not know",
                 "Look the code up under CUresult in the CUDA driver API's manual, and read \
@@ -167,6 +192,8 @@ impl Cause {
             218 if !blames_the_kernel(&failure.detail) => Self::NewPtx,
             221 | 223 => Self::NoJit,
             222 => Self::NewPtx,
+            702 if !crate::is_emulated() => Self::Watchdog,
+            999 if failure.call == "cuInit" => Self::Suspended,
             802 => Self::FabricManager,
             803 | 804 => Self::Mismatch,
             220 | 999 => Self::Unknown,
@@ -178,7 +205,7 @@ impl Cause {
     /// Why a driver that loaded offers no device.
     pub(crate) fn of_no_device() -> Self {
         let is_from_wsl = |path: std::path::PathBuf| path.starts_with("/usr/lib/wsl");
-        if host::visible_devices().is_some() {
+        if host::visible_devices().is_some_and(|list| may_hide_all(&list)) {
             Self::Hidden
         } else if host::has_wsl_driver() && !nvidia::library_path().is_some_and(is_from_wsl) {
             Self::Wsl
@@ -190,6 +217,18 @@ impl Cause {
             Self::NoDevice
         }
     }
+}
+
+/// Whether this `CUDA_VISIBLE_DEVICES` could leave no GPU visible on a machine that has some.
+fn may_hide_all(list: &str) -> bool {
+    let counts_from_zero = list.split(',').zip(0..).all(|(it, n)| it.trim().parse() == Ok(n));
+    !counts_from_zero && given_by_slurm().is_none()
+}
+
+/// The GPUs that Slurm has given this job, as it lists them in `CUDA_VISIBLE_DEVICES`.
+pub fn given_by_slurm() -> Option<String> {
+    let list = host::visible_devices().filter(|it| !["", "-1", "NoDevFiles"].contains(&it.trim()));
+    list.filter(|_| std::env::var_os("SLURM_JOB_ID").is_some())
 }
 
 /// Whether the JIT compiler's log finds fault with the code, rather than with its version.
@@ -251,6 +290,7 @@ impl Unavailable {
             nvidia::library_path().map(|path| format!("the library is {}", path.display()));
         let other = match self.cause {
             Cause::Hidden => host::visible_devices().map(|list| format!("it is set to {list:?}")),
+            Cause::NoDevice => given_by_slurm().map(|list| format!("Slurm gave the job {list:?}")),
             Cause::Mismatch => host::kernel_module().map(|it| format!("the kernel module is {it}")),
             Cause::OldDriver => CudaVersion::of_driver().map(|it| format!("it offers CUDA {it}")),
             Cause::Wsl => Some(format!("the right one is in {WSL_LIBRARIES}")),

@@ -10,6 +10,7 @@ mod host;
 mod job;
 mod memory;
 mod module;
+mod peer;
 mod queue;
 mod races;
 mod sketch;
@@ -17,7 +18,7 @@ mod stream;
 mod threads;
 
 pub use sketch::History;
-pub(crate) use {copy::*, device::*, memory::*, module::*, stream::*};
+pub(crate) use {copy::*, device::*, memory::*, module::*, peer::*, stream::*};
 
 use crate::Failure;
 use cust_raw::CUresult::{self, *};

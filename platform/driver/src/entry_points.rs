@@ -86,6 +86,15 @@ entry_points! {
         cuDeviceGetCount(count: *mut c_int) via choice::device_count;
         cuDeviceGetName(name: *mut c_char, len: c_int, dev: CUdevice);
         cuDeviceGetUuid(uuid: *mut CUuuid, dev: CUdevice);
+        cuDeviceGetUuid_v2(uuid: *mut CUuuid, dev: CUdevice);
+        cuDeviceCanAccessPeer(canAccessPeer: *mut c_int, dev: CUdevice, peerDev: CUdevice);
+        cuDeviceGetP2PAttribute(value: *mut c_int, attrib: CUdevice_P2PAttribute,
+            srcDevice: CUdevice, dstDevice: CUdevice);
+        cuCtxEnablePeerAccess(peerContext: CUcontext, Flags: c_uint);
+        cuCtxDisablePeerAccess(peerContext: CUcontext);
+        cuMemcpyPeerAsync(dstDevice: CUdeviceptr, dstContext: CUcontext, srcDevice: CUdeviceptr,
+            srcContext: CUcontext, ByteCount: usize, hStream: CUstream)
+            is Copy(ByteCount) in hStream;
         cuDeviceTotalMem_v2(bytes: *mut usize, dev: CUdevice);
         cuDeviceGetAttribute(pi: *mut c_int, attrib: CUdevice_attribute, dev: CUdevice);
         cuDevicePrimaryCtxRetain(pctx: *mut CUcontext, dev: CUdevice);

@@ -115,12 +115,16 @@ pub(crate) fn finish(call: &'static str, outcome: Outcome) -> CUresult {
     // "Not ready" is an answer to a query, not a failure.
     let is_early = result == CUresult::CUDA_ERROR_NOT_READY;
     if !(is_early && call.ends_with("Query")) {
-        let early = "the event has not happened yet: call `synchronize` on it first";
-        let failure = Failure {
-            call,
-            detail: if is_early { early.into() } else { failure.detail },
-            ..failure
+        let detail = match result {
+            _ if is_early => "the event has not happened yet: call `synchronize` on it first".into(),
+            CUresult::CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES if failure.detail.is_empty() => {
+                "the block's threads need more registers than a multiprocessor has. The card is not at \
+                 fault: launch fewer threads in a block, or call `thread::limit_registers`"
+                    .into()
+            }
+            _ => failure.detail,
         };
+        let failure = Failure { call, detail, ..failure };
         crate::plain::report(&failure);
         let mut first = FIRST.lock().unwrap_or_else(PoisonError::into_inner);
         let me = thread::current().id();

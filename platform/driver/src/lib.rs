@@ -23,7 +23,7 @@ mod timeline;
 pub mod watch;
 
 pub use choice::{Backend, Choice, backend, is_emulated, select, show_only, start};
-pub use diagnosis::{Cause, Unavailable};
+pub use diagnosis::{Cause, Unavailable, given_by_slurm};
 pub use emulator::FaultKind;
 pub use entry_points::cuGraphicsGLRegisterBuffer;
 pub use failure::{Code, Failure, refuse, take_failure};

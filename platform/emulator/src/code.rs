@@ -25,6 +25,7 @@ pub enum Op {
     Sleep,
     Barrier(Option<Tally>),
     Collective(Box<Collective>),
+    Tensor(Box<Tensor>),
     Call(Box<Call>),
     Jump(Pc),
     /// The only jump backwards: every loop ends in one.
@@ -168,6 +169,21 @@ pub struct Collective {
     pub outputs: [Reg; 2],
     /// `None` for `bar.warp.sync`, which gives nothing but orders memory.
     pub result: Option<Exchange>,
+}
+
+/// What only a whole warp can ask of a tensor core.
+pub enum Tensor {
+    /// Checks the place of a tile that is about to move. Its `pitch` is in bytes.
+    Tile {
+        start: Reg,
+        pitch: Reg,
+    },
+    Product {
+        factors: [[Reg; 8]; 2],
+        by_columns: [bool; 2],
+        sums: [Reg; 8],
+        result: [Reg; 8],
+    },
 }
 
 pub struct Call {

@@ -90,8 +90,9 @@ impl FaultKind {
                  of the branch, and do not return before it.",
             ),
             Self::WarpMask => (
-                "lane missing from its own mask",
-                "The mask must name every lane that runs the instruction.",
+                "lanes that do not act together",
+                "A mask must name every lane that runs the instruction. A tensor core needs all 32 \
+                 lanes, and the same tile from each.",
             ),
             Self::Deadlock => (
                 "deadlock",

@@ -1,6 +1,7 @@
 //! The emulated device: a small GPU of compute capability 7.0.
 
-pub const DEVICES: usize = 2;
+/// The most that there can be. `Options::devices` says how many there are.
+pub const DEVICES: usize = 8;
 pub const COMPUTE_CAPABILITY: (u32, u32) = (7, 0);
 pub const MULTIPROCESSORS: u32 = 4;
 /// Per device. It also bounds a single mapping of host memory.

@@ -29,6 +29,8 @@ pub struct Options {
     /// While it keeps counters, trace each kernel's first launch, and always one that faults. These are
     /// the blocks to record in full; with none, it chooses.
     pub trace: Option<Vec<BlockIndex>>,
+    /// How many the program sees, up to [`limits::DEVICES`].
+    pub devices: usize,
     /// How many the device has. It only decides how many blocks can wait for each other.
     pub multiprocessors: u32,
     /// Host threads per launch; by default, one per core. No result depends on it.
@@ -54,6 +56,7 @@ impl Default for Options {
             check: true,
             profile: false,
             trace: None,
+            devices: 2,
             multiprocessors: limits::MULTIPROCESSORS,
             threads: None,
             reverse: false,
@@ -102,6 +105,8 @@ pub struct Ran {
 #[derive(Default)]
 pub struct Machine {
     pub options: Options,
+    /// For each device, whether its kernels may use each other one's memory.
+    pub peers: [[bool; limits::DEVICES]; limits::DEVICES],
     pub(crate) memory: Memory,
     pub(crate) textures: Vec<Option<Texture>>,
     /// How many times a grid has been run.
@@ -121,6 +126,10 @@ impl Machine {
     /// Frees a module's variables.
     pub fn unload(&mut self, module: &Module) {
         module.unload(&mut self.memory);
+    }
+
+    pub(crate) fn reaches(&self, device: usize, owner: usize) -> bool {
+        device == owner || self.peers[device][owner]
     }
 
     pub fn free_bytes(&self, device: usize) -> u64 {

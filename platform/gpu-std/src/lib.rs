@@ -17,6 +17,7 @@ mod backend;
 pub mod atomic;
 pub mod constant;
 pub mod float;
+pub mod half;
 mod kernel;
 pub mod memory;
 pub mod panic;
@@ -25,6 +26,7 @@ mod plain;
 pub mod plane;
 pub mod ptx;
 mod shared;
+pub mod tensor;
 pub mod texture;
 pub mod thread;
 pub mod warp;
@@ -53,11 +55,14 @@ extern crate self as gpu_std;
 pub mod prelude {
     pub use crate::atomic::Atomic;
     pub use crate::float::{FastFloat, GpuFloat};
+    pub use crate::half::f16;
     pub use crate::memory::{Global, Shared, read_only};
     pub use crate::pixel::Rgba;
     pub use crate::plane::{self, Input, Layout, Output};
     pub use crate::texture::{Texture1d, Texture2d};
     pub use crate::wide::{SplitWide, Wide};
-    pub use crate::{Plain, address_space, constant, kernel, plain, shared_array, thread, warp};
+    pub use crate::{
+        Plain, address_space, constant, kernel, plain, shared_array, tensor, thread, warp,
+    };
     pub use crate::{dbg, eprint, eprintln, print, println};
 }

@@ -106,6 +106,13 @@ pub fn system_fence() {
     nvvm!("membar.sys"())
 }
 
+/// The GPU's clock, in nanoseconds. It may move in steps of a microsecond. The emulator counts its own
+/// steps instead.
+#[inline(always)]
+pub fn nanoseconds() -> u64 {
+    nvvm!("read.ptx.sreg.globaltimer"() -> u64)
+}
+
 /// Lets other threads run for about `nanoseconds`.
 #[inline(always)]
 pub fn nanosleep(nanoseconds: u32) {

@@ -3,21 +3,26 @@
 //! Try `cargo run -p burn -- --seconds 60`, and watch the temperature and the clock.
 
 mod arithmetic;
+mod floats;
+mod load;
 mod patterns;
 mod state;
+mod tiles;
 mod worker;
 
-use arithmetic::Operands;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use common::prelude::*;
-use common::{Exit, Problem, count};
+use common::{Problem, count};
+use load::Plan;
 use patterns::Amount;
+use reports::burn::Unit;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
-use worker::{Plan, Worker};
+use worker::Worker;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Variant {
-    /// Multiply-adds in registers, between writing memory and checking it
+    /// Tensor cores, f32, f64 and memory, all at once
     Tuned,
 }
 
@@ -27,11 +32,19 @@ struct Flags {
     #[arg(long, value_name = "N", default_value = "10", value_parser = count::seconds)]
     seconds: Duration,
 
-    /// How much memory to test: a share of what is free, or bytes as in 4Gi
-    #[arg(long, value_name = "AMOUNT", default_value = "90%")]
-    memory: Amount,
+    /// Load only this unit [default: all at once]
+    #[arg(long, ignore_case = true, value_parser = units())]
+    unit: Option<Unit>,
 
-    /// Stop and fail a GPU at this many degrees Celsius [default: where it slows itself down]
+    /// Switch all GPUs together between full load and idle, for so long each
+    #[arg(long, value_name = "SECONDS", num_args = 0..=1, default_missing_value = "0.5", value_parser = count::seconds)]
+    pulse: Option<Duration>,
+
+    /// How much memory to test: a share of what is free, or bytes as in 4Gi [default: 90%]
+    #[arg(long, value_name = "AMOUNT")]
+    memory: Option<Amount>,
+
+    /// Stop and fail a GPU at this many degrees Celsius [default: where it starts to throttle]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=150))]
     max_temp: Option<u32>,
 
@@ -40,44 +53,63 @@ struct Flags {
     time_limit: Duration,
 }
 
+fn units() -> impl TypedValueParser<Value = Unit> {
+    let named =
+        |name: String| Unit::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(&name));
+    PossibleValuesParser::new(Unit::ALL.map(Unit::name))
+        .try_map(move |name| named(name).ok_or("no such unit"))
+}
+
 fn main() -> ExitCode {
-    sample!(Variant).flags([Flag::Seed]).own_flags::<Flags>().run(burn)
+    sample!(Variant).flags([Flag::Seed]).own_flags::<Flags>().tests_the_gpu().run(burn)
 }
 
 fn burn(run: &Run) -> Result<()> {
     let flags: Flags = run.own_flags();
-    let is_emulated = driver::is_emulated();
+    let units = flags.unit.map_or(Unit::ALL.into(), |unit| vec![unit]);
     let mut memory = flags.memory;
-    if is_emulated && matches!(memory, Amount::Percent(_)) {
+    if driver::is_emulated()
+        && units.contains(&Unit::Memory)
+        && !matches!(memory, Some(Amount::Bytes(_)))
+    {
         println!("To be quick, it tests 1 MiB of memory. `--memory 64Mi` tests more.");
-        memory = Amount::Bytes(1 << 20);
+        memory = Some(Amount::Bytes(1 << 20));
     }
-    let plan = Plan { time: flags.seconds, memory, max_celsius: flags.max_temp, is_emulated };
+    if flags.pulse.is_some_and(|pulse| 2 * pulse > flags.seconds) {
+        return Err(Refusal::Usage("--pulse must be at most half of --seconds".into()).into());
+    }
+    let [random] = run.random::<f64, 1>(tiles::RANDOM_NUMBERS).map(Into::into);
+    let plan = Plan {
+        time: flags.seconds,
+        units,
+        memory,
+        pulse: flags.pulse,
+        epoch: Instant::now(),
+        random,
+    };
 
     run.each_variant(|Variant::Tuned| {
-        let mut workers = Vec::new();
-        for &device in run.devices() {
-            workers.push(Worker::start(device, plan, Operands::random(run, device)?));
-        }
+        let start = |&device| Worker::start(device, plan.clone(), flags.max_temp);
+        let mut workers = Vec::from_iter(run.devices().iter().map(start));
         run.stop_showing_progress(); // It shows its own.
         watch(&mut workers, &flags);
 
         println!();
         let verdicts: Vec<_> = workers.iter().map(Worker::verdict).collect();
-        verdicts.iter().for_each(|verdict| println!("{verdict}"));
+        for verdict in &verdicts {
+            println!("{}", state::describe(verdict));
+            verdict.remarks.iter().for_each(|it| eprintln!("warning: {}: {it}", verdict.device));
+        }
         run.data("gpus", &verdicts);
-
-        let problems: Vec<&Problem> = workers.iter().filter_map(Worker::problem).collect();
-        if !problems.is_empty() {
-            let exit = Exit::worst(problems.iter().map(|problem| problem.exit));
-            let reasons: Vec<&str> = problems.iter().map(|problem| &*problem.reason).collect();
-            return Err(Problem { exit, reason: reasons.join("\n") }.into());
+        if let Some(problem) = Problem::of_all(workers.iter().filter_map(Worker::problem).cloned())
+        {
+            return Err(problem.into());
         }
         // The rate is that of all GPUs together.
-        let time = verdicts.iter().map(|it| it.arithmetic_time).max().unwrap_or_default();
-        let rate: f64 = verdicts.iter().filter_map(|it| it.tflop_per_s).sum();
+        let time = workers.iter().map(|it| it.state.get().all_work.time).max().unwrap_or_default();
+        let rate = verdicts.iter().filter_map(|it| it.tflop_per_s).reduce(|all, it| all + it);
         let row = Row::new(Ok(())).kernel(time);
-        Ok(row.operations(1e12 * rate * time.as_secs_f64()))
+        Ok(rate.into_iter().fold(row, |row, rate| row.operations(1e12 * rate * time.as_secs_f64())))
     })
 }
 

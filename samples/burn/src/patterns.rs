@@ -8,8 +8,8 @@ use std::str::FromStr;
 
 type Element = Wide<u64, 2>;
 
-/// Memory is taken in pieces, since that much may not be free in one.
-const PIECE_BYTES: usize = 4 << 30;
+/// Memory is taken in pieces, since that much may not be free in one. A piece is also a step of the work.
+const PIECE_BYTES: usize = 512 << 20;
 const THREADS: u32 = 512;
 
 /// How much memory to test.
@@ -37,16 +37,19 @@ impl FromStr for Amount {
 
 pub struct Patterns {
     pieces: Vec<DeviceBuffer<Element>>,
+    blocks: usize,
+    /// Each pass writes all pieces, and then checks them.
+    steps: usize,
     right: DeviceBuffer<u64>,
     first_wrong: DeviceBuffer<u64>,
 }
 
 impl Patterns {
-    pub fn new(amount: Amount) -> Result<Self> {
+    pub fn new(amount: Amount, blocks: usize) -> Result<Self> {
         let (right, first_wrong) = (poisoned(1)?, poisoned(1)?);
         let free = cust::memory::mem_get_info()?.0;
         let bytes = match amount {
-            Amount::Percent(percent) => (free as f64 * percent / 100.0) as usize,
+            Amount::Percent(percent) => ((free as f64 * percent / 100.0) as usize).max(1),
             Amount::Bytes(bytes) => bytes,
         };
         if bytes > free {
@@ -56,45 +59,59 @@ impl Patterns {
         let lens = (0..bytes).step_by(PIECE_BYTES).map(|start| PIECE_BYTES.min(bytes - start));
         // SAFETY: the host never reads them, and any bits are a valid element.
         let allocate = |len: usize| unsafe { DeviceBuffer::uninitialized(len.div_ceil(16)) };
-        Ok(Self { pieces: lens.map(allocate).collect::<Result<_, _>>()?, right, first_wrong })
+        let pieces = lens.map(allocate).collect::<Result<_, _>>()?;
+        Ok(Self { pieces, blocks, steps: 0, right, first_wrong })
     }
 
     pub fn bytes(&self) -> usize {
         self.pieces.iter().map(|piece| piece.len() * size_of::<Element>()).sum()
     }
 
-    /// Writes pattern number `pass`. Each odd one is the opposite of the one before it.
-    pub fn write(&mut self, pass: u64) -> Result<()> {
-        let blocks = launch::blocks_to_fill(write_pattern, THREADS)?;
-        for (number, piece) in (0..).zip(&mut self.pieces) {
-            // SAFETY: each element has one thread.
-            unsafe { launch!(write_pattern<<<blocks, THREADS>>>(piece, key(pass, number)))? };
-        }
-        Ok(cust::context::CurrentContext::synchronize()?)
+    /// How many patterns have been written and found again.
+    pub fn passes(&self) -> u64 {
+        (self.steps / (2 * self.pieces.len())) as u64
     }
 
-    pub fn check(&mut self, pass: u64) -> Result<()> {
-        let blocks = launch::blocks_to_fill(check_pattern, THREADS)?;
-        let Self { pieces, right, first_wrong } = self;
-        for (number, piece) in (0..).zip(&*pieces) {
-            right.copy_from(&[0])?;
-            // SAFETY: its only writes are atomic.
+    /// Writes or checks the next piece. Returns how many bytes that was.
+    pub fn step(&mut self) -> Result<f64> {
+        let (number, is_check) =
+            (self.steps % self.pieces.len(), self.steps / self.pieces.len() % 2 == 1);
+        let key = key(self.passes(), number as u64);
+        if is_check {
+            self.check(number, key)?;
+        } else {
+            // SAFETY: each element has one thread.
             unsafe {
-                launch!(check_pattern<<<blocks, THREADS>>>(piece, key(pass, number), &mut *right, &mut *first_wrong))?;
-            }
-            let (len, right, first) = (piece.len(), download(right)?[0], download(first_wrong)?[0]);
-            let byte = (number * PIECE_BYTES as u64).wrapping_add(first.wrapping_mul(16));
-            ensure!(
-                first == u64::MAX,
-                "wrong memory: {} of {len} groups of 16 bytes changed, the first at byte {byte:#x}",
-                (len as u64).saturating_sub(right)
-            );
-            ensure!(right == len as u64, "wrong memory: the check counted {right} of {len} groups");
+                launch!(write_pattern<<<self.blocks, THREADS>>>(&mut self.pieces[number], key))?
+            };
+            launch::default_stream().synchronize()?;
         }
+        self.steps += 1;
+        Ok((self.pieces[number].len() * size_of::<Element>()) as f64)
+    }
+
+    fn check(&mut self, number: usize, key: u64) -> Result<()> {
+        let Self { pieces, right, first_wrong, .. } = self;
+        right.copy_from(&[0])?;
+        first_wrong.copy_from(&[u64::MAX])?;
+        // SAFETY: the only writes are atomic.
+        unsafe {
+            launch!(check_pattern<<<self.blocks, THREADS>>>(&pieces[number], key, &mut *right, &mut *first_wrong))?;
+        }
+        let (len, right, first) =
+            (pieces[number].len(), download(right)?[0], download(first_wrong)?[0]);
+        let byte = ((number * PIECE_BYTES) as u64).wrapping_add(first.wrapping_mul(16));
+        ensure!(
+            first == u64::MAX,
+            "wrong memory: {} of {len} groups of 16 bytes changed, the first at byte {byte:#x}",
+            (len as u64).saturating_sub(right)
+        );
+        ensure!(right == len as u64, "wrong memory: the check counted {right} of {len} groups");
         Ok(())
     }
 }
 
+/// Each odd pass has the opposite of the one before it.
 fn key(pass: u64, piece: u64) -> u64 {
     let key = (pass / 2 + 1 + (piece << 32)).wrapping_mul(0xd134_2543_de82_ef95);
     if pass.is_multiple_of(2) { key } else { !key }

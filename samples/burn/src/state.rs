@@ -1,22 +1,32 @@
-//! What is known of one GPU during the burn, and its verdict afterwards.
+//! What is known of one GPU during the burn, and what its sensors' readings mean.
 
-use common::{Status, count};
-use sensors::Reading;
-use serde::Serialize;
-use std::collections::BTreeSet;
-use std::fmt;
+use anyhow::{Result, anyhow};
+use common::count;
+use reports::burn::{Moment, Unit, Verdict};
+use sensors::{Reading, Throttle};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-/// Arithmetic that was done and checked.
-#[derive(Clone, Copy, Default)]
+/// An idle laptop may say that it throttles for heat, and a change of clocks shows as a slowdown. So
+/// throttling counts once the load has been on for this long.
+const SETTLING: Duration = Duration::from_millis(200);
+/// The most readings that a report keeps.
+const MOST_MOMENTS: usize = 120;
+
+/// Operations, or bytes, that were done and checked.
+#[derive(Clone, Default)]
 pub struct Work {
-    pub operations: f64,
+    pub amounts: BTreeMap<Unit, f64>,
     pub time: Duration,
 }
 
 impl Work {
-    fn tflop_per_s(self) -> Option<f64> {
-        (self.operations > 0.0).then(|| self.operations / self.time.as_secs_f64() / 1e12)
+    fn rates(&self) -> BTreeMap<Unit, f64> {
+        let rate = |(&unit, amount): (&Unit, &f64)| {
+            (unit, amount / self.time.as_secs_f64() / unit.scale().1)
+        };
+        self.amounts.iter().filter(|_| !driver::is_emulated()).map(rate).collect()
     }
 }
 
@@ -26,99 +36,149 @@ pub struct State {
     pub last_sign_of_life: Option<Instant>,
     /// Why the worker is to stop early.
     pub alarm: Option<String>,
-    pub memory_bytes: usize,
-    pub memory_passes: u64,
+    pub verdict: Verdict,
+    pub all_work: Work,
     latest_work: Work,
-    all_work: Work,
+    on_since: Option<Instant>,
     latest: Reading,
-    hottest: Option<u32>,
+    readings: u64,
+    /// Only one reading in 2 to this power goes into the history.
+    thinning: u32,
     /// The sum and the number of the readings under load.
     watts: (f64, u32),
-    throttles: BTreeSet<&'static str>,
+    throttles: BTreeSet<Throttle>,
 }
 
 impl State {
-    pub fn add_work(&mut self, work: Work) {
-        self.latest_work = work;
-        self.all_work.operations += work.operations;
-        self.all_work.time += work.time;
+    pub fn switch(&mut self, is_on: bool) {
+        self.verdict.pulses += u64::from(is_on && self.on_since.is_none());
+        self.on_since = is_on.then(|| self.on_since.unwrap_or_else(Instant::now));
     }
 
-    pub fn add_reading(&mut self, reading: Reading, max_celsius: Option<u32>) {
-        if let Some((now, limit)) = reading.celsius.zip(max_celsius).filter(|(now, it)| now >= it) {
+    pub fn add_work(&mut self, work: Work, memory_passes: u64) {
+        for (&unit, amount) in &work.amounts {
+            *self.all_work.amounts.entry(unit).or_default() += amount;
+        }
+        self.all_work.time += work.time;
+        (self.latest_work, self.verdict.memory_passes) = (work, memory_passes);
+    }
+
+    pub fn add_reading(&mut self, reading: Reading, time: Duration, max_celsius: Option<u32>) {
+        let limit = max_celsius.or(reading.max_celsius);
+        if let Some((now, limit)) = reading.celsius.zip(limit).filter(|(now, it)| now >= it) {
             self.alarm.get_or_insert(format!("stopped at {now} °C: the limit is {limit} °C"));
         }
-        // A card may give its average over the last second.
-        if let Some(watts) = reading.watts.filter(|_| self.all_work.time.as_secs() >= 1) {
-            self.watts = (self.watts.0 + watts, self.watts.1 + 1);
+        if self.on_since.is_some_and(|it| it.elapsed() >= SETTLING) {
+            self.add_throttles(&reading);
+            // A card may give its average over the last second.
+            if let Some(watts) = reading.watts.filter(|_| self.all_work.time.as_secs() >= 1) {
+                self.watts = (self.watts.0 + watts, self.watts.1 + 1);
+            }
         }
-        self.hottest = self.hottest.max(reading.celsius);
-        self.throttles.extend(&reading.throttles);
+        self.verdict.max_celsius = self.verdict.max_celsius.max(reading.celsius);
+        self.remember(&reading, time);
         self.latest = reading;
     }
 
+    fn add_throttles(&mut self, reading: &Reading) {
+        let is_real =
+            |it: &&Throttle| **it != Throttle::Hardware || self.latest.throttles.contains(it);
+        self.throttles.extend(reading.throttles.iter().filter(is_real));
+        if let Some(throttle) = self.throttles.iter().find(|&&it| it != Throttle::PowerCap) {
+            let heat = reading.celsius.map(|it| format!(", at {it} °C")).unwrap_or_default();
+            self.alarm.get_or_insert(format!("throttled by {}{heat}", throttle.name()));
+        }
+    }
+
+    fn remember(&mut self, reading: &Reading, time: Duration) {
+        let (history, watts) =
+            (&mut self.verdict.history, reading.watts.map(|it| it.round() as u32));
+        if history.len() == MOST_MOMENTS {
+            *history = history.iter().copied().step_by(2).collect();
+            self.thinning += 1;
+        }
+        if self.readings.trailing_zeros() >= self.thinning || self.alarm.is_some() {
+            history.push(Moment(
+                time.as_millis() as u64,
+                watts,
+                reading.celsius,
+                reading.megahertz,
+            ));
+        }
+        self.readings += 1;
+    }
+
     /// The live line.
-    pub fn status(&self, is_emulated: bool) -> String {
-        let Reading { celsius, watts, megahertz, throttles } = &self.latest;
-        let rate = self.latest_work.tflop_per_s().filter(|_| !is_emulated);
+    pub fn status(&self) -> String {
+        let Reading { celsius, watts, megahertz, throttles, .. } = &self.latest;
+        let work = if self.on_since.is_some() {
+            rates(&self.latest_work.rates())
+        } else {
+            Some("idle".into())
+        };
         join([
-            rate.map(|rate| format!("{rate:.1} TFLOP/s")),
-            celsius.map(|celsius| format!("{celsius} °C")),
             watts.map(|watts| format!("{watts:.0} W")),
+            celsius.map(|celsius| format!("{celsius} °C")),
             megahertz.map(|megahertz| format!("{megahertz} MHz")),
-            Some(format!("memory passes: {}", self.memory_passes)),
-            throttled(throttles.iter().copied()),
+            work,
+            (self.verdict.memory_bytes > 0)
+                .then(|| format!("memory passes: {}", self.verdict.memory_passes)),
+            throttled(&Vec::from_iter(throttles.iter().map(|it| it.name().to_owned()))),
         ])
     }
 
-    pub fn verdict(&self, device: String, reason: Option<String>, is_emulated: bool) -> Verdict {
+    /// All of the verdict that the readings give.
+    pub fn figures(&self) -> Verdict {
+        let rates = self.all_work.rates();
+        let arithmetic = rates.iter().filter(|it| *it.0 != Unit::Memory).map(|it| *it.1);
         Verdict {
-            device,
-            status: if reason.is_none() { Status::Passed } else { Status::Failed },
-            reason,
-            tflop_per_s: self.all_work.tflop_per_s().filter(|_| !is_emulated),
-            arithmetic_time: self.all_work.time,
-            memory_bytes: self.memory_bytes,
-            memory_passes: self.memory_passes,
-            max_celsius: self.hottest,
+            tflop_per_s: arithmetic.reduce(|all, it| all + it),
+            rates,
             mean_watts: (self.watts.1 > 0).then(|| self.watts.0 / f64::from(self.watts.1)),
-            throttles: self.throttles.clone(),
+            throttles: self.throttles.iter().map(|it| it.name().into()).collect(),
+            ..self.verdict.clone()
         }
     }
 }
 
-#[derive(Serialize)]
-pub struct Verdict {
-    device: String,
-    status: Status,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    reason: Option<String>,
-    pub tflop_per_s: Option<f64>,
-    #[serde(skip)]
-    pub arithmetic_time: Duration,
-    memory_bytes: usize,
-    memory_passes: u64,
-    max_celsius: Option<u32>,
-    mean_watts: Option<f64>,
-    throttles: BTreeSet<&'static str>,
-}
+#[derive(Clone, Default)]
+pub struct Shared(Arc<Mutex<State>>);
 
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let memory = count::bytes(self.memory_bytes as u128);
-        let figures = join([
-            self.tflop_per_s.map(|rate| format!("{rate:.1} TFLOP/s")),
-            Some(format!("{memory} passed {} checks", self.memory_passes)),
-            self.max_celsius.map(|celsius| format!("at most {celsius} °C")),
-            self.mean_watts.map(|watts| format!("{watts:.0} W on average")),
-            throttled(self.throttles.iter().copied()),
-        ]);
-        write!(f, "{} {}: {figures}", self.device, self.status)
+impl Shared {
+    pub fn get(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Records some progress. Fails if the worker is to stop.
+    pub fn report(&self, progress: impl FnOnce(&mut State)) -> Result<()> {
+        let mut state = self.get();
+        progress(&mut state);
+        state.last_sign_of_life = Some(Instant::now());
+        state.alarm.clone().map_or(Ok(()), |alarm| Err(anyhow!(alarm)))
     }
 }
 
-fn throttled<'a>(reasons: impl Iterator<Item = &'a str>) -> Option<String> {
-    let reasons: Vec<&str> = reasons.collect();
+pub fn describe(verdict: &Verdict) -> String {
+    let memory = count::bytes(verdict.memory_bytes as u128);
+    let figures = join([
+        Some(verdict.power_and_heat()).filter(|it| !it.is_empty()),
+        rates(&verdict.rates),
+        (verdict.memory_bytes > 0)
+            .then(|| format!("{memory} passed {} checks", verdict.memory_passes)),
+        (verdict.pulses > 1).then(|| format!("{} pulses", verdict.pulses)),
+        throttled(&verdict.throttles),
+    ]);
+    let line = format!("{} {}: {figures}", verdict.device, verdict.status);
+    line.trim_end_matches(": ").into()
+}
+
+fn rates(rates: &BTreeMap<Unit, f64>) -> Option<String> {
+    let each =
+        rates.iter().map(|(unit, rate)| format!("{} {rate:.1} {}", unit.name(), unit.scale().0));
+    each.reduce(|all, it| format!("{all}, {it}"))
+}
+
+fn throttled(reasons: &[String]) -> Option<String> {
     (!reasons.is_empty()).then(|| format!("throttled by {}", reasons.join(" and ")))
 }
 

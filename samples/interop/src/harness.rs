@@ -45,7 +45,7 @@ fn interop(run: &Run) -> Result<()> {
     if in_window.is_none() {
         window = None;
     }
-    let canvas = match in_window.map_or_else(OpenGl::headless, Ok) {
+    let canvas = match in_window.map_or_else(|| OpenGl::headless(run.devices()[0].as_raw()), Ok) {
         Ok(opengl) => Some(Canvas::new(opengl, side)?),
         Err(why) => {
             run.say(format!("OpenGL did not start ({why}), so the copies end on the host."));

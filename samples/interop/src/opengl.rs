@@ -1,4 +1,4 @@
-//! Starting OpenGL, in a window or without one. None of this concerns CUDA.
+//! Starting OpenGL, in a window or without one.
 
 use anyhow::{Context, Result, bail};
 use glutin::config::{Config, ConfigSurfaceTypes, ConfigTemplateBuilder};
@@ -34,9 +34,9 @@ impl OpenGl {
         }
     }
 
-    /// Starts OpenGL through EGL, which needs no display. NVIDIA's GPUs are tried first.
+    /// Starts OpenGL through EGL, which needs no display. The GPU that CUDA calls `gpu` is tried first.
     #[cfg(not(target_os = "macos"))]
-    pub fn headless() -> Result<Self> {
+    pub fn headless(gpu: i32) -> Result<Self> {
         use glutin::api::egl;
         let start = |device| {
             // SAFETY: no window is involved.
@@ -49,12 +49,12 @@ impl OpenGl {
         let devices =
             egl::device::Device::query_devices().context("no EGL library lists devices")?;
         let mut devices: Vec<_> = devices.collect();
-        devices.sort_by_key(|device| !device.extensions().contains("EGL_NV_device_cuda"));
+        devices.sort_by_cached_key(|device| cuda_number(device) != Some(gpu));
         devices.iter().find_map(|device| start(device).ok()).context("no EGL device works")
     }
 
     #[cfg(target_os = "macos")]
-    pub fn headless() -> Result<Self> {
+    pub fn headless(_gpu: i32) -> Result<Self> {
         bail!("macOS has no EGL")
     }
 
@@ -76,6 +76,27 @@ impl OpenGl {
     pub fn swap_buffers(&self) -> Result<()> {
         Ok(self.surface.as_ref().context("there is no window")?.swap_buffers(&self.context)?)
     }
+}
+
+/// What CUDA calls an EGL device. The two need not count in the same order, or see the same GPUs.
+#[cfg(not(target_os = "macos"))]
+fn cuda_number(device: &glutin::api::egl::device::Device) -> Option<i32> {
+    use std::ffi::{c_char, c_void};
+    type Query = unsafe extern "system" fn(*const c_void, i32, *mut isize) -> u32;
+    type Find = unsafe extern "system" fn(*const c_char) -> Option<Query>;
+    const EGL_CUDA_DEVICE_NV: i32 = 0x323A;
+    device.extensions().get("EGL_NV_device_cuda")?;
+    let mut number = 0;
+    // SAFETY: the signatures are EGL's, which glutin has loaded, and the device is one of its own.
+    let is_known = unsafe {
+        let egl =
+            libloading::Library::new(if cfg!(windows) { "libEGL.dll" } else { "libEGL.so.1" })
+                .ok()?;
+        let query =
+            egl.get::<Find>("eglGetProcAddress").ok()?(c"eglQueryDeviceAttribEXT".as_ptr())?;
+        query(device.raw_device(), EGL_CUDA_DEVICE_NV, &mut number) != 0
+    };
+    is_known.then_some(number as i32)
 }
 
 /// # Safety

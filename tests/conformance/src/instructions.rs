@@ -1,6 +1,7 @@
 //! Runs the cases in `instructions.txt`, and compares them with what a GPU gave.
 
 use crate::operands::{EDGES, float, integer, moderate, shift};
+use crate::tiles;
 use anyhow::{Context, Result};
 use common::memory::download;
 use cust::{memory::DeviceBuffer, module::Module};
@@ -116,24 +117,29 @@ impl Case {
         };
         format!(
             ".visible .entry {name}(.param .u64 data_start, .param .u64 scratch_start,
-                .param .u64 row_texture, .param .u64 grid_texture) {{
+                .param .u64 row_texture, .param .u64 grid_texture, .param .u64 tiles_start) {{
             .reg .pred rp, tp; .reg .b16 r16, t16, o16; .reg .b32 r32, t32, o32, thread, lane;
-            .reg .b64 r64, t64, o64, data, global, shared, local, row, grid;
+            .reg .b64 r64, t64, o64, data, global, shared, local, row, grid, tiles, own;
+            .reg .b32 left<8>, right<8>, sum<8>;
             .local .align 16 .b8 stack[{SCRATCH_BYTES}];
             mov.u32 thread, %tid.x; mov.u32 lane, %laneid;
             ld.param.u64 data, [data_start]; mad.wide.u32 data, thread, 8, data;
             ld.param.u64 global, [scratch_start]; mad.wide.u32 global, thread, {SCRATCH_BYTES}, global;
             mov.u64 shared, tile; mad.wide.u32 shared, thread, {SCRATCH_BYTES}, shared;
             mov.u64 local, stack; ld.param.u64 row, [row_texture]; ld.param.u64 grid, [grid_texture];
+            shr.u32 t32, thread, 5; ld.param.u64 tiles, [tiles_start]; mad.wide.u32 tiles, t32, {}, tiles;
+            mov.u64 own, tile; mad.wide.u32 own, t32, {}, own;
             {loads}
             {};
             {store}
             ret;\n}}\n",
+            tiles::BYTES_PER_WARP,
+            32 * SCRATCH_BYTES,
             self.0.trim_start_matches('~')
         )
     }
 
-    fn run(&self, module: &Module, name: &str, [row, grid]: [u64; 2]) -> Result<Vec<u64>> {
+    fn run(&self, module: &Module, name: &str, [row, grid, tiles]: [u64; 3]) -> Result<Vec<u64>> {
         let (threads, all_pairs) = (self.threads(), self.all_pairs());
         let mut data = vec![0; threads];
         for name in self.inputs() {
@@ -146,7 +152,7 @@ impl Case {
         let (kernel, stream) = (module.get_function(name)?, launch::default_stream());
         // SAFETY: these are the kernel's parameters, and each thread keeps to its own elements.
         unsafe {
-            cust::launch!(kernel<<<1, threads as u32, 48, stream>>>(data.as_device_ptr(), scratch.as_device_ptr(), row, grid))
+            cust::launch!(kernel<<<1, threads as u32, 48, stream>>>(data.as_device_ptr(), scratch.as_device_ptr(), row, grid, tiles))
         }?;
         Ok(download(&data.index(..threads))?)
     }
@@ -188,7 +194,7 @@ pub fn ptx(cases: &[Case]) -> String {
     let table = Vec::from_iter((0..32).map(|index| integer(16, index).to_string())).join(", ");
     let mut ptx = format!(
         ".version 7.0\n.target sm_70\n.address_size 64
-        .shared .align 16 .b8 tile[{}];
+        .shared .align 32 .b8 tile[{}];
         .const .align 2 .u16 table[32] = {{{table}}};
         .global .align 4 .u32 words[4] = {{11, 22, 33}};
         .global .align 8 .u64 pointer = generic(words)+8;
@@ -207,11 +213,13 @@ pub fn run(cases: &[Case]) -> Result<Results> {
     let texels = DeviceBuffer::from_slice(&Vec::from_iter((10..34u8).map(f32::from)))?;
     // SAFETY: the texels outlive both textures.
     let (row, grid) = unsafe { (Texture::linear(&texels)?, Texture::pitched(&texels, 8, 8)?) };
-    let textures = [Argument::<Texture1d>::raw(&row).0, Argument::<Texture2d>::raw(&grid).0];
+    let tiles = DeviceBuffer::from_slice(&tiles::of_warps(EDGES * EDGES / 32))?;
+    let (row, grid) = (Argument::<Texture1d>::raw(&row).0, Argument::<Texture2d>::raw(&grid).0);
+    let shared = [row, grid, tiles.as_device_ptr().as_raw()];
     let run = |(index, case): (usize, &Case)| {
         Ok((
             case.0.clone(),
-            case.run(&module, &format!("case{index}"), textures).context(case.0.clone())?,
+            case.run(&module, &format!("case{index}"), shared).context(case.0.clone())?,
         ))
     };
     cases.iter().enumerate().map(run).collect()

@@ -8,6 +8,7 @@ pub mod counters;
 pub mod instructions;
 mod operands;
 pub mod sanitizer;
+mod tiles;
 
 use anyhow::Result;
 use cust::{context::Context, device::Device};

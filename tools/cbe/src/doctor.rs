@@ -19,7 +19,7 @@ pub struct Flags {
 }
 
 pub fn run(flags: &Flags) -> Result<Exit> {
-    let machine = Machine::examine(&flags.preflight);
+    let machine = Machine::examine_fully(&flags.preflight, flags.preflight.choice(flags.json));
     let exit = Exit::worst(machine.problems().map(|(_, problem)| problem.exit));
     let (display, toolchain) = (display(), toolchain());
     if flags.json {
@@ -38,13 +38,11 @@ pub fn run(flags: &Flags) -> Result<Exit> {
     }
     field("display", display);
     field("toolchain", toolchain);
-    println!();
+    print!("\n{}", crate::between::table(&machine));
     machine.complain();
-    let slow = machine.slow();
     match exit {
         Exit::Passed if machine.is_emulated() => println!("The emulator works. {NO_GPU_TESTED}"),
-        Exit::Passed if slow.is_empty() => println!("Every GPU ran its kernel."),
-        Exit::Passed => println!("Every GPU ran its kernel, but SLOW: {}.", slow.join(", ")),
+        Exit::Passed => println!("Every GPU ran its kernel.{}", machine.reservations()),
         _ => println!("FAILED: this machine is not ready."),
     }
     Ok(exit)
@@ -74,7 +72,13 @@ fn print_gpu(device: Choice, gpu: &Gpu) {
     if device != Choice::Emulator {
         field("  UUID", &gpu.identity.uuid);
         field("  PCI id", &gpu.identity.pci_id);
-        field("  link", gpu.trial.link.map_or("unknown".into(), |link| link.to_string()));
+    }
+    gpu.trial.link.into_iter().for_each(|link| field("  link", link));
+    if let Some(health) = &gpu.trial.health {
+        field("  ECC", health);
+        if health.nvlinks.count > 0 {
+            field("  NVLink", health.nvlinks);
+        }
     }
     for speed in &gpu.trial.speeds {
         field(format_args!("  {}", speed.route), speed);

@@ -6,6 +6,10 @@ use reports::Status;
 use std::time::Duration;
 
 pub fn of(summary: &Summary) -> Report {
+    // GitLab keeps one case for each class and name, so the class has the node.
+    let case = |class: &str, name: &str, status, reason: &str| {
+        case(&format!("{}.{class}", summary.node), name, status, reason)
+    };
     let mut preflight = TestSuite::new("preflight");
     for (device, problem) in summary.machine.problems() {
         let name = device.map_or("machine".into(), |device| device.to_string());
@@ -41,7 +45,8 @@ fn case(class: &str, name: &str, status: Status, reason: &str) -> TestCase {
         Status::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
         Status::Skipped => TestCaseStatus::skipped(),
     };
-    status.set_message(reason);
+    // Some servers show the one, and some the other.
+    status.set_message(reason).set_description(reason);
     let mut case = TestCase::new(name, status);
     case.set_classname(class);
     case

@@ -4,10 +4,12 @@
 //! or kill any process that does.
 
 pub mod bench;
+mod between;
 pub mod doctor;
 mod junit;
 pub mod machine;
 mod outcome;
+mod peers;
 pub mod probe;
 pub mod report;
 pub mod run_all;

@@ -6,10 +6,8 @@ use driver::Choice;
 use reports::Exit;
 use reports::{DeviceKind, Report, Status};
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use std::{path::PathBuf, time::Duration};
-
-/// The sample that runs for as long as it is told to, and how long that is.
-const BURN: (&str, u64) = ("burn", 2);
 
 /// One sample on one device.
 #[derive(Debug, Serialize, Deserialize)]
@@ -27,21 +25,17 @@ pub struct Outcome {
     /// The file that has a failure's output.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub log: Option<PathBuf>,
-    /// The sample's own.
+    /// The sample's own. It is kept as text, as a cluster has very many and few are looked at.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub report: Option<Report>,
+    pub report: Option<Box<RawValue>>,
     #[serde(skip)]
     pub output: String,
 }
 
 impl Outcome {
     /// Runs `sample` on `device`, and judges it.
-    pub fn of(sample: &Sample, device: Choice, mut limit: Duration) -> Self {
-        let mut flags = vec![format!("--device={device}")];
-        if let (true, seconds) = (sample.name == BURN.0, BURN.1) {
-            flags.push(format!("--seconds={seconds}"));
-            limit += Duration::from_secs(seconds);
-        }
+    pub fn of(sample: &Sample, device: Choice, flags: &[String], limit: Duration) -> Self {
+        let flags = [&[format!("--device={device}")], flags].concat();
         let mut outcome = Self {
             sample: sample.name.clone(),
             device: device.to_string(),
@@ -84,7 +78,8 @@ impl Outcome {
 
     /// Leaves the status at "failed" unless the exit code and the report agree on another.
     fn judge(&mut self, finished: &Finished, device: Choice) -> Result<(), String> {
-        let report = self.report.insert(finished.json()?);
+        let report: &Report = &finished.json()?;
+        self.report = serde_json::value::to_raw_value(report).ok();
         let code = finished.code().unwrap_or_default();
         self.reason = report.reason.clone();
         match (report.status, code) {

@@ -2,15 +2,15 @@
 
 use crate::bench::Ceilings;
 use crate::machine::{Driver, Gpu, Machine, Trial};
-use crate::speed;
+use crate::{between, speed};
 use anyhow::{Result, bail};
 use cust::context::Context;
 use cust::device::{Device, DeviceAttribute};
 use cust::{error::CudaError, memory::DeviceBuffer};
-use driver::{Cause, Choice, CudaVersion, Unavailable, host};
+use driver::{Choice, CudaVersion, Unavailable, host};
 use launch::launch;
 use reports::{DeviceKind, Exit, Problem};
-use sensors::{Identity, Sensors};
+use sensors::{Identity, Sensors, Watch};
 use serde::{Serialize, de::DeserializeOwned};
 use std::{env, process::Command, time::Duration};
 
@@ -20,20 +20,27 @@ pub enum Question {
     Survey { device: Choice },
     /// Runs a kernel on one GPU, and measures its bandwidth
     Trial { device: Choice },
+    /// Copies between these GPUs, and to and from all at once
+    Between { ordinals: Vec<u32> },
     /// Measures the most that a kernel can read and copy
     Ceilings { device: Choice },
 }
 
 /// Has a child process answer.
 pub(crate) fn ask<T: DeserializeOwned>(question: &Question, limit: Duration) -> Result<T, Problem> {
-    let (name, device, work) = match question {
-        Question::Survey { device } => ("survey", device, "starting the driver"),
-        Question::Trial { device } => ("trial", device, "the first kernel"),
-        Question::Ceilings { device } => ("ceilings", device, "measuring the ceilings"),
+    let (name, subject, work) = match question {
+        Question::Survey { device } => ("survey", vec![device.to_string()], "starting the driver"),
+        Question::Trial { device } => ("trial", vec![device.to_string()], "the first kernel"),
+        Question::Between { ordinals } => {
+            ("between", ordinals.iter().map(u32::to_string).collect(), "copying between GPUs")
+        }
+        Question::Ceilings { device } => {
+            ("ceilings", vec![device.to_string()], "measuring the ceilings")
+        }
     };
     let finished = env::current_exe().and_then(|cbe| {
         let mut command = Command::new(cbe);
-        command.args(["probe", name, &device.to_string()]);
+        command.args(["probe", name]).args(subject);
         child::run(command, limit)
     });
     let finished = finished.map_err(|error| format!("could not be tried: {error}"));
@@ -48,18 +55,26 @@ pub fn answer(question: &Question) -> Result<Exit> {
     match *question {
         Question::Survey { device } => print(survey(device)),
         Question::Trial { device } => print(trial(device)),
+        Question::Between { ref ordinals } => print(between::measure(ordinals)),
         Question::Ceilings { device } => print(ceilings(device)),
     }
 }
 
 fn print(answer: Result<impl Serialize>) -> Result<Exit> {
-    let answer = answer.map_err(|error| {
-        // These calls and this kernel are known to be right, so any failure is the machine's.
-        let failure = error.is::<CudaError>().then(driver::take_failure).flatten();
-        Problem::of(&failure.map_or(error, |it| Unavailable::from_sound_call(&it).into()))
-    });
-    println!("{}", serde_json::to_string(&answer)?);
+    println!("{}", serde_json::to_string(&answer.map_err(problem))?);
     Ok(Exit::Passed)
+}
+
+/// These calls and this kernel are known to be right, so any failure is the machine's.
+pub(crate) fn problem(error: anyhow::Error) -> Problem {
+    let failure = error.is::<CudaError>().then(driver::take_failure).flatten();
+    Problem::of(&failure.map_or(error, |it| Unavailable::from_sound_call(&it).into()))
+}
+
+/// What a card has recorded while it was watched.
+pub(crate) fn recorded(watch: Option<Watch>) -> Result<Vec<String>, Problem> {
+    let recorded = watch.map_or(Ok(Vec::new()), Watch::finish);
+    recorded.map_err(|reason| Problem { exit: Exit::Failed, reason })
 }
 
 fn survey(choice: Choice) -> Result<Machine> {
@@ -75,23 +90,44 @@ fn survey(choice: Choice) -> Result<Machine> {
     };
     let gpus: Vec<Gpu> = ordinals.into_iter().map(describe).collect::<Result<_>>()?;
 
-    let mut warnings = Vec::new();
+    let mut machine = Machine { kind: Some(DeviceKind::Gpu), gpus, ..Machine::default() };
     if driver.release.is_none() {
-        warnings.push("NVML did not start, so the link and the ECC counters are unchecked".into());
+        machine
+            .warnings
+            .push("NVML did not start, so the link and the ECC counters are unchecked".into());
     }
     if !matches!(choice, Choice::Gpu(Some(_))) {
-        warnings.extend(left_out(&gpus));
+        note_slices(&mut machine);
+        note_missing_gpus(&mut machine);
     }
-    Ok(Machine { kind: Some(DeviceKind::Gpu), driver: Some(driver), gpus, problem: None, warnings })
+    Ok(Machine { driver: Some(driver), ..machine })
+}
+
+/// CUDA offers a process at most one slice of a card.
+fn note_slices(machine: &mut Machine) {
+    machine.untested = sensors::mig_slices();
+    machine.untested.retain(|slice| machine.gpus.iter().all(|gpu| gpu.identity.uuid != *slice));
+    let warning =
+        |slice| format!("a MIG slice was not tested. To test it, set CUDA_VISIBLE_DEVICES={slice}");
+    machine.warnings.extend(machine.untested.iter().map(warning));
 }
 
 /// Signs that there should be more GPUs than these.
-fn left_out(gpus: &[Gpu]) -> Vec<String> {
+fn note_missing_gpus(Machine { gpus, warnings, problem, untested, .. }: &mut Machine) {
     if let Some(list) = host::visible_devices() {
-        // The driver silently ends the list at its first mistake.
+        // The driver silently ends the list at its first mistake, or at a GPU that has died.
         let (listed, found) = (list.split_terminator(',').count(), gpus.len());
-        let warning = format!("CUDA_VISIBLE_DEVICES lists {listed} GPUs, and {found} answered");
-        return Vec::from_iter((found < listed).then_some(warning));
+        if found >= listed || list.contains("MIG-") && !untested.is_empty() {
+            return;
+        } else if driver::given_by_slurm().is_some() {
+            let reason =
+                format!("a GPU is missing: Slurm gave the job {listed}, and {found} answered");
+            *problem = Some(Problem { exit: Exit::Machine, reason });
+        } else {
+            warnings
+                .push(format!("CUDA_VISIBLE_DEVICES lists {listed} GPUs, and {found} answered"));
+        }
+        return;
     }
     // A container sees all the cards of its host.
     let mut cards = if host::in_container() { Vec::new() } else { host::cards() };
@@ -100,7 +136,7 @@ fn left_out(gpus: &[Gpu]) -> Vec<String> {
     });
     let warning =
         |card: &host::Card| format!("the driver does not offer the card at {}", card.address);
-    cards.iter().map(warning).collect()
+    warnings.extend(cards.iter().map(warning));
 }
 
 fn describe(ordinal: u32) -> Result<Gpu> {
@@ -114,16 +150,20 @@ fn describe(ordinal: u32) -> Result<Gpu> {
         capability: format!("sm_{major}{minor}"),
         memory_bytes: device.total_memory()?,
         trial: Trial::default(),
+        together: Vec::new(),
         problem: None,
+        burn: None,
     })
 }
 
-fn trial(choice: Choice) -> Result<Trial> {
+/// Gives remarks too.
+fn trial(choice: Choice) -> Result<(Trial, Vec<String>)> {
     let device = Device::get_device(driver::select(choice)?[0])?;
-    let sensors = Sensors::of(&Identity::of(device));
-    if let Some(count @ 1..) = sensors.as_ref().and_then(Sensors::uncorrected_errors) {
-        bail!(Cause::Ecc.seen(format_args!("NVML counts {count} since the driver was loaded")));
-    }
+    let identity = Identity::of(device);
+    let sensors = Sensors::of(&identity);
+    let watch = sensors.as_ref().map(Sensors::watch);
+    let health = watch.as_ref().map(|it| it.before.clone());
+    health.iter().try_for_each(sensors::Health::check)?;
 
     let _context = Context::new(device)?;
     let mut squares = DeviceBuffer::from_slice(&[usize::MAX; 1024])?;
@@ -136,10 +176,12 @@ fn trial(choice: Choice) -> Result<Trial> {
     }
 
     if choice == Choice::Emulator {
-        return Ok(Trial::default());
+        return Ok(Default::default());
     }
-    let (speeds, link) = speed::measure(device, sensors.as_ref())?;
-    Ok(Trial { link, speeds })
+    let (speeds, link) = speed::measure(device, &identity, sensors.as_ref())?;
+    let mut remarks = recorded(watch)?;
+    remarks.extend(health.as_ref().and_then(sensors::Health::remark));
+    Ok((Trial { link, speeds, health }, remarks))
 }
 
 fn ceilings(choice: Choice) -> Result<Ceilings> {

@@ -1,16 +1,17 @@
 //! `cbe run-all`: the preflight, then every sample on every GPU.
 
 use crate::machine::{self, Machine};
-use crate::summary::Summary;
-use crate::{Outcome, Sample, doctor, junit};
+use crate::summary::{BURN, Summary};
+use crate::{Outcome, Sample, between, doctor, junit, report};
 use anyhow::Result;
 use driver::Choice;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use reports::{Exit, Refusal, Status};
+use reports::{Exit, Refusal, Status, count};
 use std::fs::{self, File};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
-use std::{env, io, thread};
+use std::{env, slice, thread};
 
 /// The sample that uses all GPUs at once, if there are several.
 const ACROSS_GPUS: &str = "multi-gpu";
@@ -24,6 +25,14 @@ pub struct Flags {
     #[command(flatten)]
     preflight: machine::Flags,
 
+    /// How long `burn` keeps up its load
+    #[arg(long, value_name = "SECONDS", default_value = "2", value_parser = count::seconds)]
+    burn: Duration,
+
+    /// At the end, burn for as long again in pulses, on all GPUs together
+    #[arg(long)]
+    pulse: bool,
+
     /// Print one JSON object and nothing else on standard output
     #[arg(long)]
     json: bool,
@@ -31,6 +40,10 @@ pub struct Flags {
     /// Also write the results as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+
+    /// Also write the results as a page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
 
     /// Keep the logs of failures in a new folder here [default: the temporary folder]
     #[arg(long, value_name = "FOLDER")]
@@ -49,13 +62,15 @@ pub fn run(flags: &Flags) -> Result<Exit> {
         File::create(path).map(|file| (file, path)).map_err(|why| Refusal::cannot_write(path, why))
     };
     let junit_file = flags.junit.as_deref().map(create).transpose()?;
+    let html_file = flags.html.as_deref().map(create).transpose()?;
     let host_name = || gethostname::gethostname().to_string_lossy().into_owned();
     let node = flags.node.clone().unwrap_or_else(host_name);
 
-    let machine = Machine::examine(&flags.preflight);
+    let choice = flags.preflight.choice(flags.json || flags.junit.is_some());
+    let machine = Machine::examine_fully(&flags.preflight, choice);
     let say = |text: &str| if flags.json { eprintln!("{text}") } else { println!("{text}") };
     say(&format!("{node}: {}", doctor::driver(&machine, flags.preflight.device)));
-    let mut outcomes = run_samples(&samples, &machine.usable(), flags.preflight.time_limit);
+    let mut outcomes = run_samples(&samples, &machine.usable(), flags);
     if let Err(error) = keep_logs(&mut outcomes, flags.logs.clone().unwrap_or_else(env::temp_dir)) {
         eprintln!("warning: the logs were not kept: {error}");
     }
@@ -65,7 +80,8 @@ pub fn run(flags: &Flags) -> Result<Exit> {
         say(&format!("\n{}\n", summary.sample_table()));
     }
     if summary.machine.driver.is_some() {
-        say(&format!("{}\n", summary.gpu_table()));
+        let tables = format!("{}\n\n{}", summary.gpu_table(), between::table(&summary.machine));
+        say(&format!("{}\n", tables.trim_end()));
     }
     for outcome in summary.having(Status::Failed) {
         say(&format!(
@@ -88,14 +104,26 @@ pub fn run(flags: &Flags) -> Result<Exit> {
     if let Some((file, path)) = junit_file {
         junit::of(&summary).serialize(file).map_err(|why| Refusal::cannot_write(path, why))?;
     }
+    if let Some((mut file, path)) = html_file {
+        let page = report::page(slice::from_ref(&summary));
+        file.write_all(page.as_bytes()).map_err(|why| Refusal::cannot_write(path, why))?;
+    }
     Ok(summary.exit())
 }
 
 /// Each device takes its samples in turn, and the devices work side by side.
-fn run_samples(samples: &[Sample], devices: &[Choice], limit: Duration) -> Vec<Outcome> {
+fn run_samples(samples: &[Sample], devices: &[Choice], flags: &Flags) -> Vec<Outcome> {
     let across = samples.iter().find(|sample| sample.name == ACROSS_GPUS && devices.len() > 1);
-    let progress = Progress::new(samples.len() * devices.len() + across.iter().len());
-    let run = |sample: &Sample, device| progress.step(sample, device, limit);
+    let pulsed =
+        samples.iter().find(|sample| sample.name == BURN && flags.pulse && !devices.is_empty());
+    let progress =
+        Progress::new(samples.len() * devices.len() + across.iter().chain(&pulsed).count());
+    let (seconds, limit) = (flags.burn.as_secs_f64(), flags.preflight.time_limit);
+    let burn = [format!("--seconds={seconds}"), format!("--pulse={}", (seconds / 2.0).min(0.5))];
+    let run = |sample: &Sample, device| match sample.name.as_str() {
+        BURN => progress.step(sample, device, &burn[..1], limit + flags.burn),
+        _ => progress.step(sample, device, &[], limit),
+    };
     if let Some(&device @ Choice::Gpu(_)) = devices.first() {
         // Without persistence mode the driver shuts the GPUs down whenever no process has it open,
         // and each sample would wait for them to start again. This takes no context.
@@ -108,6 +136,12 @@ fn run_samples(samples: &[Sample], devices: &[Choice], limit: Duration) -> Vec<O
         threads.into_iter().flat_map(|thread| thread.join().expect("no panic")).collect()
     });
     outcomes.extend(across.map(|sample| run(sample, Choice::Gpu(None))));
+    let all = if devices.len() == 1 { devices[0] } else { Choice::Gpu(None) };
+    let pulses = |sample| Outcome {
+        sample: "burn --pulse".into(),
+        ..progress.step(sample, all, &burn, limit + flags.burn)
+    };
+    outcomes.extend(pulsed.map(pulses));
     outcomes
 }
 
@@ -122,10 +156,10 @@ impl Progress {
         Self(bar.with_finish(ProgressFinish::AndClear))
     }
 
-    fn step(&self, sample: &Sample, device: Choice, limit: Duration) -> Outcome {
+    fn step(&self, sample: &Sample, device: Choice, flags: &[String], limit: Duration) -> Outcome {
         let Self(bar) = self;
         bar.set_message(format!("{} on {device}", sample.name));
-        let outcome = Outcome::of(sample, device, limit);
+        let outcome = Outcome::of(sample, device, flags, limit);
         bar.inc(1);
         if bar.is_hidden() || outcome.status == Status::Failed {
             let (done, steps) = (bar.position(), bar.length().unwrap_or_default());

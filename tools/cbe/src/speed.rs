@@ -6,7 +6,7 @@ use cust::device::{Device, DeviceAttribute};
 use cust::error::CudaResult;
 use cust::memory::{CopyDestination, DeviceBuffer, mem_get_info};
 use launch::{HostMemory, Pinned, time_once};
-use sensors::{Sensors, Slot};
+use sensors::{Identity, Sensors, Slot};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::time::{Duration, Instant};
@@ -39,14 +39,15 @@ impl fmt::Display for Route {
 pub struct Speed {
     pub route: Route,
     pub gb_per_s: f64,
-    /// What the memory's clock and width allow, or the best link that the slot offers.
+    /// What the memory's clock and width allow, or the link that the card should have.
     pub peak_gb_per_s: Option<f64>,
     pub slow: bool,
 }
 
 impl Speed {
-    fn new(route: Route, gb_per_s: f64, peak: Option<f64>) -> Self {
-        let peak_gb_per_s = peak.filter(|&peak| peak > 0.0);
+    pub fn new(route: Route, gb_per_s: f64, peak: Option<f64>) -> Self {
+        // A peak that is well beaten is not this route's, as where Grace has a link of its own.
+        let peak_gb_per_s = peak.filter(|&peak| peak > gb_per_s / 1.1);
         let slow = peak_gb_per_s.is_some_and(|peak| gb_per_s < route.least_share() * peak);
         Self { route, gb_per_s, peak_gb_per_s, slow }
     }
@@ -63,26 +64,34 @@ impl fmt::Display for Speed {
 }
 
 /// Measures every route of `device`, which is current, and reads its link while that is awake.
-pub fn measure(device: Device, sensors: Option<&Sensors>) -> Result<(Vec<Speed>, Option<Slot>)> {
+pub fn measure(
+    device: Device,
+    identity: &Identity,
+    sensors: Option<&Sensors>,
+) -> Result<(Vec<Speed>, Option<Slot>)> {
     let room = mem_get_info()?.0 / 4;
     let bytes = room.min(1 << 30);
     let mut scratch = Scratch::new(bytes)?;
     let memory = best_rate(bytes, || scratch.read())?;
     let kilohertz = f64::from(device.get_attribute(DeviceAttribute::MemoryClockRate)?);
     let bits = f64::from(device.get_attribute(DeviceAttribute::GlobalMemoryBusWidth)?);
-    // Data moves on both edges of the clock.
-    let memory_peak = 2.0 * kilohertz * (bits / 8.0) / 1e6;
+    // Data moves on both edges of the clock. An integrated GPU gives the rate of its LPDDR, which counts both.
+    let is_integrated = device.get_attribute(DeviceAttribute::Integrated)? != 0;
+    let memory_peak = if is_integrated { 1.0 } else { 2.0 } * kilohertz * (bits / 8.0) / 1e6;
 
     let bytes = room.min(32 << 20);
     let mut host = Pinned::<u8>::zeroed(bytes, HostMemory::Cached)?;
     let mut buffer = DeviceBuffer::<u8>::zeroed(bytes)?;
     let upload = best_rate(bytes, || buffer.copy_from(&host[..]))?;
     let download = best_rate(bytes, || buffer.copy_to(&mut host[..]))?;
-    let slot = sensors.and_then(Sensors::slot);
-    let link_peak = slot.and_then(|slot| slot.best.gb_per_s());
+    let slot = sensors.filter(|_| !is_integrated).and_then(Sensors::slot);
+    // A slice has only some of its card's multiprocessors and copy engines.
+    let [memory_peak, link_peak] =
+        [Some(memory_peak), slot.and_then(|slot| slot.expected().gb_per_s())]
+            .map(|peak| peak.filter(|_| !identity.is_slice()));
 
     let speeds = vec![
-        Speed::new(Route::Memory, memory, Some(memory_peak)),
+        Speed::new(Route::Memory, memory, memory_peak),
         Speed::new(Route::Upload, upload, link_peak),
         Speed::new(Route::Download, download, link_peak),
     ];

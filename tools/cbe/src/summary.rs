@@ -3,11 +3,13 @@
 use crate::Outcome;
 use crate::machine::Machine;
 use crate::speed::Route;
-use reports::{Exit, table};
+use reports::{Exit, burn, table};
 use reports::{FORMAT, Status};
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
+/// The sample that runs for as long as it is told to.
+pub const BURN: &str = "burn";
 pub const NO_GPU_TESTED: &str = "No GPU was tested.";
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -26,10 +28,35 @@ impl Summary {
     pub fn new(node: String, machine: Machine, samples: Vec<Outcome>, time: Duration) -> Self {
         let (status, seconds) = (Status::Passed, time.as_secs_f64());
         let mut summary = Self { format: FORMAT, node, status, seconds, machine, samples };
+        summary.read_burns();
+        for index in 0..summary.machine.gpus.len() {
+            let remarks = summary.machine.gpus[index].burn.as_ref().map(|it| it.remarks.clone());
+            summary.machine.note(index, Ok(remarks.unwrap_or_default()));
+        }
+        summary.machine.compare_gpus();
         if summary.exit() != Exit::Passed {
             summary.status = Status::Failed;
         }
         summary
+    }
+
+    /// Gives each GPU what `burn` said of it.
+    pub fn read_burns(&mut self) {
+        #[derive(Deserialize)]
+        struct Report {
+            gpus: Vec<burn::Verdict>,
+        }
+        for outcome in self.samples.iter().filter(|it| it.sample == BURN) {
+            let index = self
+                .machine
+                .gpus
+                .iter()
+                .position(|it| self.machine.device(it).to_string() == outcome.device);
+            let report = outcome.report.as_ref().and_then(|it| serde_json::from_str(it.get()).ok());
+            if let (Some(index), Some(Report { gpus })) = (index, report) {
+                self.machine.gpus[index].burn = gpus.into_iter().next();
+            }
+        }
     }
 
     pub fn having(&self, status: Status) -> impl Iterator<Item = &Outcome> {
@@ -83,11 +110,20 @@ impl Summary {
             let device = self.machine.device(gpu).to_string();
             let mut row = vec![device, gpu.name.clone(), gpu.identity.pci_id.clone(), link];
             row.extend(gpu.trial.speeds.iter().map(ToString::to_string));
+            row.extend(
+                gpu.burn
+                    .iter()
+                    .filter(|_| !gpu.trial.speeds.is_empty())
+                    .map(burn::Verdict::power_and_heat),
+            );
             rows.push(row);
         }
         let routes = Route::ALL.map(|route| route.to_string());
         let headings = ["device", "name", "PCI id", "link"].into_iter();
-        table::plain(&headings.chain(routes.iter().map(String::as_str)).collect::<Vec<_>>(), &rows)
+        table::plain(
+            &headings.chain(routes.iter().map(String::as_str)).chain([BURN]).collect::<Vec<_>>(),
+            &rows,
+        )
     }
 
     /// The last line of a run.
@@ -96,12 +132,11 @@ impl Summary {
             [Status::Passed, Status::Failed, Status::Skipped].map(|it| self.having(it).count());
         let mut line = format!("{passed} passed, {failed} failed, {skipped} skipped");
         line += &format!(" in {:.1} s.", self.seconds);
-        let failures = self.failures().into_iter().map(|(place, _)| place).collect();
-        for (what, list) in [("FAILED", failures), ("SLOW", self.machine.slow())] {
-            if !list.is_empty() {
-                line += &format!(" {what}: {}.", list.join(", "));
-            }
+        let failures = Vec::from_iter(self.failures().into_iter().map(|(place, _)| place));
+        if !failures.is_empty() {
+            line += &format!(" FAILED: {}.", failures.join(", "));
         }
+        line += &self.machine.reservations();
         if self.machine.is_emulated() {
             line += &format!(" That was the emulator. {NO_GPU_TESTED}");
         }

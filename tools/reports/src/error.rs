@@ -66,6 +66,14 @@ impl Problem {
         let (exit, reason) = explain(error);
         Self { exit, reason }
     }
+
+    /// One that stands for them all, if there are any.
+    pub fn of_all(problems: impl IntoIterator<Item = Self>) -> Option<Self> {
+        problems.into_iter().reduce(|all, it| Self {
+            exit: Exit::worst([all.exit, it.exit]),
+            reason: format!("{}\n{}", all.reason, it.reason),
+        })
+    }
 }
 
 /// The exit code for an error, and the fullest account of it that there is.

@@ -1,5 +1,6 @@
 //! What the samples say and the tools read: reports, verdicts, tables and counts.
 
+pub mod burn;
 pub mod count;
 mod error;
 mod profile;

@@ -43,10 +43,18 @@ pub(super) fn current() -> Result<usize> {
     Ok(device)
 }
 
-fn index(device: CUdevice) -> Result<usize> {
+/// It takes the state's lock.
+pub(super) fn index(device: CUdevice) -> Result<usize> {
     match usize::try_from(device) {
-        Ok(index) if index < limits::DEVICES => Ok(index),
+        Ok(index) if index < state().machine.options.devices => Ok(index),
         _ => fail(CUDA_ERROR_INVALID_DEVICE, format!("there is no device {device}")),
+    }
+}
+
+pub(super) fn of_context(context: CUcontext) -> Result<usize> {
+    match context.addr().wrapping_sub(1) {
+        device if HOLDERS.get(device).is_some_and(|it| it.load(Relaxed) > 0) => Ok(device),
+        _ => fail(CUDA_ERROR_INVALID_CONTEXT, "there is no such context"),
     }
 }
 
@@ -72,7 +80,7 @@ pub unsafe fn cuDriverGetVersion(version: *mut c_int) -> Result {
 }
 
 pub unsafe fn cuDeviceGetCount(count: *mut c_int) -> Result {
-    put(count, limits::DEVICES as c_int)
+    put(count, state().machine.options.devices as c_int)
 }
 
 pub unsafe fn cuDeviceGet(device: *mut CUdevice, ordinal: c_int) -> Result {
@@ -97,6 +105,8 @@ pub unsafe fn cuDeviceGetPCIBusId(id: *mut c_char, room: c_int, device: CUdevice
 pub unsafe fn cuDeviceGetUuid(uuid: *mut CUuuid, device: CUdevice) -> Result {
     put(uuid, CUuuid { bytes: [index(device)? as c_char; 16] })
 }
+
+pub use cuDeviceGetUuid as cuDeviceGetUuid_v2;
 
 pub unsafe fn cuDeviceTotalMem_v2(bytes: *mut usize, device: CUdevice) -> Result {
     index(device)?;
@@ -162,12 +172,14 @@ pub unsafe fn cuDevicePrimaryCtxRetain(context: *mut CUcontext, device: CUdevice
 /// The context's work gets done, so that no fault or output is lost. But only the last release waits
 /// for it, and after that all that was made in the context is gone.
 pub fn cuDevicePrimaryCtxRelease_v2(device: CUdevice) -> Result {
-    let (state, device) = (&mut *state(), index(device)?);
+    let (device, state) = (index(device)?, &mut *state());
     let holders = HOLDERS[device].fetch_update(Relaxed, Relaxed, |count| count.checked_sub(1));
     let end = state.end_of_jobs(|job| job.stream.device == device);
     let finished = state.run_and_print(device, &end, holders == Ok(1));
     if holders == Ok(1) {
         state.machine.free_all(device);
+        state.machine.peers[device].fill(false);
+        state.machine.peers.iter_mut().for_each(|peers| peers[device] = false);
         state.streams.objects.retain(|_, stream| stream.id.device != device);
         state.events.objects.retain(|_, event| event.device != device);
         let modules =
@@ -182,7 +194,8 @@ pub fn cuDevicePrimaryCtxRelease_v2(device: CUdevice) -> Result {
 }
 
 pub fn cuDevicePrimaryCtxSetFlags_v2(device: CUdevice, flags: c_uint) -> Result {
-    state().devices[index(device)?].flags = flags;
+    let device = index(device)?;
+    state().devices[device].flags = flags;
     Ok(())
 }
 

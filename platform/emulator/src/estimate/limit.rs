@@ -40,7 +40,7 @@ limits! {
     Functions: "special functions",
         "Roots, quotients, sines and conversions go through a unit that takes four lanes at a time.";
     Requests: "memory requests",
-        "A request takes a pass for each 128-byte line. Let neighbouring lanes use neighbouring elements.";
+        "A request that is spread over many 128-byte lines takes many passes. Let neighbouring lanes use neighbouring elements.";
     SharedMemory: "shared memory",
         "Shared memory makes one pass at a time. Remove bank conflicts, or keep values in registers.";
     Constants: "constant memory",

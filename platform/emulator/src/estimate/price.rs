@@ -47,18 +47,21 @@ impl Price {
             "ld" | "st" if has(&["param"]) => return Self::default(),
             "neg" | "abs" if is_float => return Self::default(),
             "cvt" if !is_float => return Self::default(),
+            // Each scheduler has a tensor core.
+            "wmma" if has(&["mma"]) => (13, 0, 0, 33),
             "cvt" => (1, 0, 8, 14),
             _ if has(&["approx", "full"]) => (2, 0, 8, 24),
-            "div" | "sqrt" | "rcp" if is_double => (18, 18, 8, 110),
-            "div" | "sqrt" | "rcp" if is_float => (10, 0, 8, 50),
+            "div" | "sqrt" | "rcp" if is_double => (20, 22, 8, 210),
+            "div" | "sqrt" | "rcp" if is_float => (12, 0, 8, 90),
             _ if is_double && !matches!(name, "ld" | "st" | "atom" | "red" | "selp") => {
                 (1, 2, 0, 8)
             }
-            "div" | "rem" if words == 2 => (70, 0, 24, 250),
-            "div" | "rem" => (16, 0, 16, 90),
+            "div" | "rem" if words == 2 => (110, 0, 24, 330),
+            "div" | "rem" => (21, 0, 16, 70),
             "popc" | "clz" | "brev" | "bfind" => (words, 0, 8 * words, 14),
-            "mul" | "mad" if words == 2 && has(&["hi"]) => (8, 0, 0, 24),
-            "mul" | "mad" if words == 2 => (4, 0, 0, 12),
+            "mul" | "mad" if words == 2 && has(&["hi"]) => (16, 0, 0, 50),
+            "mul" | "mad" if words == 2 => (9, 0, 0, 28),
+            "mul" | "mad" if !is_float => (2, 0, 0, 4),
             "shfl" | "vote" | "match" => (4, 0, 0, 24),
             "fence" | "membar" if !has(&["cta"]) => (1, 0, 0, 600),
             "bra" | "brx" | "call" => (1, 0, 0, 12),

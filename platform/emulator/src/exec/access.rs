@@ -47,7 +47,10 @@ impl<'a> Target<'a> {
             _ => {
                 let region = context.machine.memory.near(address)?;
                 match region.origin {
-                    _ if region.device.is_some_and(|owner| owner != context.module.device) => {
+                    _ if region.device.is_some_and(|owner| {
+                        !context.machine.reaches(context.module.device, owner)
+                    }) =>
+                    {
                         return None;
                     }
                     Origin::Constant(_) => (Self::Constant(region), region.start),

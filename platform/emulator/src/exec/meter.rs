@@ -12,7 +12,7 @@ use crate::profile::tally::{ATOMIC_PLACES, Runs, Tally};
 use crate::profile::{Busiest, Counters, SECTOR_BYTES, Traffic, Verb};
 use fnv::FnvHashMap;
 
-/// A pass of the first cache serves one line.
+/// Of a line of the first cache.
 const LINE_BYTES: u32 = 128;
 /// A factor that makes a hash of a number.
 const SPREAD: u64 = 0x9E37_79B9_7F4A_7C15;
@@ -242,7 +242,9 @@ impl Runner<'_, '_> {
             false => sectors.count_ones().into(),
         };
         let width = traffic.total_bytes().div_ceil(LINE_BYTES.into());
-        work[Limit::Requests] = lines.max(width).max(misses / 2) * h100::PASS;
+        // The cache has the banks of shared memory, and looks up three lines in a pass.
+        let passes = if lines > 4 { (1 + traffic.bank_conflicts()).max(lines / 3) } else { lines };
+        work[Limit::Requests] = passes.max(width).max(misses / 2) * h100::PASS;
         if misses == 0 {
             return h100::NEAR_LATENCY;
         } else if region.origin == Origin::Host {
@@ -268,7 +270,8 @@ impl Runner<'_, '_> {
         (traffic, has_changed): (&Traffic, bool),
         work: &mut Work,
     ) {
-        let (is_combined, held) = (self.price().is_combined, &mut self.meter.tally.held);
+        let Price { is_combined, is_looped, .. } = *self.price();
+        let held = &mut self.meter.tally.held;
         let address = |lane: usize| start + u64::from(traffic.offsets.0[lane]);
         if access.role.compares {
             // How often a wait goes round here says nothing of a GPU. So only its end counts.
@@ -280,8 +283,9 @@ impl Runner<'_, '_> {
         }
         for (lane, depth) in traffic.queues::<SECTOR_BYTES>() {
             let turns = if is_combined { 1 } else { depth };
-            let place = address(lane) / u64::from(LINE_BYTES) % ATOMIC_PLACES;
-            *held.entry(place).or_default() += turns * h100::ATOMIC_TURN;
+            let place = address(lane) / h100::ATOMIC_SPAN % ATOMIC_PLACES;
+            let again = if is_looped { h100::ATOMIC_FLOAT_TURN } else { h100::ATOMIC_TURN };
+            *held.entry(place).or_default() += h100::ATOMIC_TURN + (turns - 1) * again;
             work[Limit::Atomics] += turns * h100::ATOMIC_SECTOR;
         }
     }

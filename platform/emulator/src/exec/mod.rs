@@ -16,6 +16,7 @@ mod retry;
 mod schedule;
 mod spin;
 mod step;
+mod tensor;
 mod transfer;
 mod turns;
 mod warp;

@@ -92,6 +92,7 @@ impl Runner<'_, '_> {
                 return Ok(Next::Park(State::AtBarrier));
             }
             Op::Collective(collective) => return self.collective(collective),
+            Op::Tensor(op) => self.tensor(op)?,
             &Op::Jump(target) => return Ok(Next::Jump(target)),
             &Op::Loop(start) => return self.next_lap(start),
             &Op::Branch { predicate, targets: [yes, no], counted } => {

@@ -37,9 +37,13 @@ fn names<'a>(operand: &'a Operand<'a>) -> Box<dyn Iterator<Item = &'a str> + 'a>
 }
 
 impl<'a> Instruction<'a> {
-    /// The opcode up to its first dot.
+    /// The opcode up to its first dot. A tile's load or store counts as any other.
     fn name(&self) -> &'a str {
-        self.opcode.split('.').next().unwrap_or_default()
+        match self.opcode.split('.').next().unwrap_or_default() {
+            "wmma" if self.has(&["load"]) => "ld",
+            "wmma" if self.has(&["store"]) => "st",
+            name => name,
+        }
     }
 
     fn has(&self, modifiers: &[&str]) -> bool {

@@ -79,22 +79,27 @@ fn parameters(d: &mut Decoder, index: usize) -> Result<Vec<Range<u32>>> {
     ranges.collect()
 }
 
+/// Waits for `members`, or else for the whole warp.
+pub fn warp_barrier(d: &mut Decoder, members: Option<Reg>) {
+    let meeting = Collective {
+        opcode: d.instruction.opcode.into(),
+        members: members.unwrap_or_else(|| d.code.constant(u32::MAX.into())),
+        value: Reg::ZERO,
+        arguments: [Reg::ZERO; 2],
+        outputs: [Reg::SINK; 2],
+        result: None,
+    };
+    d.code.emit(Op::Collective(Box::new(meeting)));
+}
+
 /// Barriers for a warp or a whole block. Those for a counted part of a block are not supported.
 pub fn barrier(d: &mut Decoder) -> Result {
     d.flag("aligned");
     d.flag("cta");
     let (sync, operands) = (d.flag("sync"), d.instruction.operands.len());
     if sync && d.flag("warp") {
-        let (members, zero) = (d.input(0)?, Reg::ZERO);
-        let meeting = Collective {
-            opcode: d.instruction.opcode.into(),
-            members,
-            value: zero,
-            arguments: [zero; 2],
-            outputs: [Reg::SINK; 2],
-            result: None,
-        };
-        d.code.emit(Op::Collective(Box::new(meeting)));
+        let members = d.input(0)?;
+        warp_barrier(d, Some(members));
     } else if sync && operands == 1 {
         d.code.emit(Op::Barrier(None));
     } else if d.flag("red") && operands == 3 {

@@ -66,7 +66,7 @@ pub fn access(d: &mut Decoder) -> Result {
     Ok(())
 }
 
-fn parts(ty: Type, values: &[Reg]) -> Vec<Part> {
+pub fn parts(ty: Type, values: &[Reg]) -> Vec<Part> {
     let mut parts = Vec::new();
     for (index, value) in (0..).zip(values) {
         let (offset, bytes, signed) = (index * ty.bytes(), ty.bytes().min(4), ty.is_signed());
@@ -82,7 +82,7 @@ fn parts(ty: Type, values: &[Reg]) -> Vec<Part> {
 }
 
 /// An address operand as a register, a displacement, and whether it is relative to the frame.
-fn locate(d: &mut Decoder, index: usize, space: Option<Space>) -> Result<(Reg, u64, bool)> {
+pub fn locate(d: &mut Decoder, index: usize, space: Option<Space>) -> Result<(Reg, u64, bool)> {
     let Operand::Address(address) = d.operand(index)? else {
         return invalid("expected an address");
     };

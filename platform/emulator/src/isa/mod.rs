@@ -12,6 +12,7 @@ mod integer;
 mod memory;
 mod moves;
 mod rounding;
+mod tensor;
 mod warp;
 
 use crate::code::Op;
@@ -83,6 +84,7 @@ fn dispatch(d: &mut Decoder) -> Result {
         "bra" | "brx" | "call" | "ret" | "exit" | "trap" | "nanosleep" => control::flow(d),
         "bar" | "barrier" => control::barrier(d),
         "shfl" | "vote" | "match" | "activemask" => warp::collective(d),
+        "wmma" => tensor::wmma(d),
         _ if d.ty()?.is_float() => float::arithmetic(d),
         _ => integer::arithmetic(d),
     }

@@ -35,7 +35,11 @@ const WSL_LIBRARY: &str = "usr/lib/wsl/lib/libcuda.so.1";
 #[test]
 fn wsl_with_another_makers_gpu_has_no_nvidia_gpu() {
     let machine = Machine::bare().file("dev/dxg", "").file("usr/lib/wsl/lib/libd3d12.so", "");
-    machine.samples("burn").run("cbe doctor", Exit::Passed).has("emulator").lacks("remedy:");
+    machine
+        .samples("burn")
+        .run("cbe doctor --or-emulator", Exit::Passed)
+        .has("emulator")
+        .lacks("remedy:");
 }
 
 diagnoses! {
@@ -62,6 +66,14 @@ diagnoses! {
         => "CUDA_VISIBLE_DEVICES leaves no GPU", "set to \"\"";
     wrongly_listed: failing("cuInit=101").variable("CUDA_VISIBLE_DEVICES", "0,0")
         => "CUDA_VISIBLE_DEVICES leaves no GPU", "\"0,0\"";
+    dead_under_slurm: failing("cuInit=100").variable("CUDA_VISIBLE_DEVICES", "3").variable("SLURM_JOB_ID", "7")
+        => "the driver finds no GPU", "Slurm gave the job \"3\"";
+    dead_and_rightly_listed: failing("cuInit=100").variable("CUDA_VISIBLE_DEVICES", "0,1")
+        => "the driver finds no GPU", "(100)";
+    none_asked_of_slurm: failing("cuInit=100").variable("CUDA_VISIBLE_DEVICES", "NoDevFiles").variable("SLURM_JOB_ID", "7")
+        => "CUDA_VISIBLE_DEVICES leaves no GPU", "--gpus-per-node";
+    after_suspend: failing("cuInit=999") => "after a laptop has slept", "rmmod nvidia_uvm";
+    watchdog: failing("cuLaunchKernel=702") => "the display's watchdog", "not at fault";
     no_kernel_image: failing("cuModuleLoadDataEx=209") => "no kernel image", "(209)";
     ptx_refused: failing("cuModuleLoadDataEx=218").variable("JIT_LOG", "ptxas: Unsupported .version")
         => "too old for this PTX", "Unsupported .version";
@@ -79,14 +91,23 @@ diagnoses! {
 }
 
 #[test]
-fn ecc_errors_on_record_fail_the_preflight() {
-    let said = failing("ecc=3 gpu=1").run("cbe doctor", Exit::Machine);
-    said.has("gpu:1: the GPU has uncorrectable ECC errors").has("counts 3").lacks("gpu:0: ");
+fn too_many_registers_are_not_the_cards_fault() {
+    let machine = failing("cuLaunchKernel=701").samples("burn");
+    machine.run("cbe-burn", Exit::Failed).has("more registers").has("not at fault");
+}
+
+#[test]
+fn a_gpu_that_slurm_gave_must_answer() {
+    let machine =
+        failing("").variable("CUDA_VISIBLE_DEVICES", "0,1,2").variable("SLURM_JOB_ID", "7");
+    machine
+        .run("cbe doctor", Exit::Machine)
+        .has("a GPU is missing: Slurm gave the job 3, and 2 answered");
 }
 
 #[test]
 fn a_sample_passes_over_an_old_card_and_says_so() {
-    let said = failing("major=6 gpu=0").samples("burn").run("cbe-burn --seconds 0.1", Exit::Passed);
+    let said = failing("major@0=6").samples("burn").run("cbe-burn --seconds 0.1", Exit::Passed);
     said.has("gpu:0 is older than sm_70").has("gpu:1 passed");
 }
 
@@ -98,11 +119,28 @@ fn a_kernel_that_the_jit_refuses_is_not_the_machines_fault() {
 }
 
 #[test]
-fn only_a_machine_with_no_trace_of_a_gpu_uses_the_emulator() {
-    let machine = Machine::bare().file(".dockerenv", "");
-    machine.run("cbe doctor", Exit::Passed).ends_with("No GPU was tested.");
-    machine.run("cbe doctor --device gpu", Exit::Machine).has("no NVIDIA GPU or driver here");
-    machine.run("cbe doctor --gpus 1", Exit::Machine).has("expects 1, and 0 answered");
+fn with_no_gpu_a_script_sees_no_pass() {
+    let machine = Machine::bare().samples("burn good").file(".dockerenv", "");
+    for line in [
+        "cbe-burn",
+        "cbe doctor",
+        "cbe run-all",
+        "cbe doctor --or-emulator --device gpu",
+        "cbe doctor --or-emulator --json",
+        "cbe run-all --or-emulator --json",
+        "cbe run-all --or-emulator --junit run.xml",
+    ] {
+        machine
+            .run(line, Exit::Machine)
+            .has("no NVIDIA GPU or driver here")
+            .has("--device emulator");
+    }
+    machine.run("cbe doctor --json --device emulator", Exit::Passed);
+    // This is what `cargo xtask` passes.
+    machine.run("cbe doctor --or-emulator", Exit::Passed).ends_with("No GPU was tested.");
+    machine
+        .run("cbe doctor --or-emulator --gpus 1", Exit::Machine)
+        .has("expects 1, and 0 answered");
     machine.card().run("cbe doctor --device emulator", Exit::Passed);
 }
 
@@ -110,13 +148,13 @@ fn only_a_machine_with_no_trace_of_a_gpu_uses_the_emulator() {
 fn a_driver_that_hangs_or_crashes_is_reported() {
     let said = failing("cuInit=hang").run("cbe doctor --time-limit 0.3", Exit::Machine);
     said.has("starting the driver hung");
-    let said = failing("cuLaunchKernel=crash gpu=1").run("cbe doctor", Exit::Machine);
+    let said = failing("cuLaunchKernel@1=crash").run("cbe doctor", Exit::Machine);
     said.has("gpu:1: the first kernel crashed");
 }
 
 #[test]
 fn a_gpu_that_computes_wrongly_or_not_at_all_fails() {
-    for faults in ["flip_result=100 gpu=1", "cuLaunchKernel=skip gpu=1"] {
+    for faults in ["flip_result@1=100", "cuLaunchKernel@1=skip"] {
         let said = failing(faults).run("cbe doctor", Exit::Failed);
         said.has("gpu:1: the first kernel gave a wrong result");
     }
@@ -124,10 +162,10 @@ fn a_gpu_that_computes_wrongly_or_not_at_all_fails() {
 
 #[test]
 fn doctor_describes_a_good_machine() {
-    let machine = Machine::with_gpus("lanes=8").card();
+    let machine = Machine::with_gpus("").card();
     let said = machine.run("cbe doctor", Exit::Passed);
     said.has("libfake_driver.so, release 550.1, CUDA 12.4").has("gpu:1").has("sm_70");
-    said.has("GPU-").has("PCIe 4 x8 (could be PCIe 4 x16)").has("display").has("toolchain");
+    said.has("GPU-").has("PCIe 3 x8").has("retired pages: 1").has("display").has("toolchain");
     said.has("warning: the driver does not offer the card at 0000:3b:00.0");
     assert_eq!(machine.run("cbe doctor --json", Exit::Passed).json()["gpus"][1]["ordinal"], 1);
     machine.run("cbe doctor --device gpu:2", Exit::Machine).has("no GPU with that number (gpu:2");

@@ -46,9 +46,13 @@ impl Machine {
         Self { root, variables: Vec::new() }
     }
 
-    /// Two GPUs, with the `FAULTS` that `fakes/driver.rs` describes.
+    /// Two T4s, with the `FAULTS` that `fakes/driver.rs` describes.
     pub fn with_gpus(faults: &str) -> Self {
-        let machine = Self::bare().variable("FAULTS", faults);
+        Self::of(crate::cards::T4, &format!("{faults} gpus=2"))
+    }
+
+    pub fn of(cards: &str, faults: &str) -> Self {
+        let machine = Self::bare().variable("FAULTS", &format!("{faults} {cards}"));
         for name in ["libcuda.so.1", "libnvidia-ml.so.1"] {
             symlink(&*DRIVER, machine.path(name)).unwrap();
         }

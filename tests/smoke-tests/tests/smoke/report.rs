@@ -4,14 +4,8 @@ use crate::machine::Machine;
 use reports::Exit;
 use serde_json::Value;
 
-/// A node's report, with every bandwidth set to the same figure.
 fn run_on(machine: Machine, node: &str, exit: Exit) -> Value {
-    let mut run = machine.run(&format!("cbe run-all --json --node {node}"), exit).json();
-    for gpu in run["gpus"].as_array_mut().unwrap() {
-        let speeds = gpu["speeds"].as_array_mut().unwrap();
-        speeds.iter_mut().for_each(|speed| speed["gb_per_s"] = 100.into());
-    }
-    run
+    machine.run(&format!("cbe run-all --json --node {node}"), exit).json()
 }
 
 fn good(node: &str) -> Value {
@@ -20,14 +14,17 @@ fn good(node: &str) -> Value {
 
 #[test]
 fn failed_missing_and_slow_nodes_are_named() {
-    let mut slow = good("c");
-    slow["gpus"][1]["speeds"][1]["gb_per_s"] = 60.into();
+    let slow = run_on(Machine::with_gpus("memory_gbs@1=212").samples("good"), "c", Exit::Passed);
     let runs = [
         good("a.example.org"),
         run_on(Machine::with_gpus("").samples("picky"), "b", Exit::Failed),
         slow,
         run_on(Machine::with_gpus("cuInit=803").samples("good"), "d", Exit::Machine),
-        run_on(Machine::bare().samples("good"), "e", Exit::Passed),
+        run_on(
+            Machine::bare().samples("good").variable("CBE_DEVICE", "emulator"),
+            "e",
+            Exit::Passed,
+        ),
     ];
     let add =
         |head: Machine, (i, run): (_, &Value)| head.file(&format!("{i}.json"), run.to_string());
@@ -35,8 +32,7 @@ fn failed_missing_and_slow_nodes_are_named() {
 
     let line = "cbe report 0.json 1.json 2.json 3.json 4.json --nodes A,b,c,d,e,f";
     let said = head.run(line, Exit::Failed);
-    said.has("b: picky on gpu:1: element 3")
-        .has("c: gpu:1 upload GB/s: 60.0, where 100.0 is usual");
+    said.has("b: picky on gpu:1: element 3").has("c: gpu:1 memory: 212 GB/s, where 272 is usual");
     said.has("d: preflight: the driver library and").has("e: it ran on the emulator");
     said.ends_with("3 of 6 FAILED: b,d,e\n1 of 6 MISSING: f\n1 of 6 SLOW: c\n1 of 6 passed.");
 
@@ -46,24 +42,58 @@ fn failed_missing_and_slow_nodes_are_named() {
     head.run("cbe report 4.json", Exit::Passed).ends_with("No GPU was tested.");
 }
 
-/// Slurm's two commands are stood in for: node n2 has a broken driver, and n3 never runs.
+/// Slurm's commands are stood in for: node n2 has a broken driver, and n3 never runs.
 #[test]
 fn the_slurm_script_reports_on_every_node() {
     let slurm = r#"
         srun() {
+            echo "srun $1"
             while [[ $1 == --* ]]; do shift; done
             SLURMD_NODENAME=n1 "$@"
-            SLURMD_NODENAME=n2 FAULTS=cuInit=802 "$@"
+            SLURMD_NODENAME=n2 FAULTS="cuInit=802 $FAULTS" "$@"
             return 1
         }
         scontrol() { printf 'n%s\n' 1 2 3; }
+        squeue() { echo 1-00:09:58; }
         SLURM_JOB_ID=7 SLURM_JOB_NODELIST='n[1-3]'
     "#;
     let script = slurm.to_owned() + include_str!("../../../../tools/cbe/smoke-test.sbatch");
     let head = Machine::with_gpus("").samples("good wrong").file("job", script);
     let said = head.run("/bin/bash job --only good", Exit::Failed);
     said.has("n2: preflight: the fabric manager").has("FAILED: n2").has("MISSING: n3");
-    assert!(head.path("cbe-7/n1.json").exists());
+    said.has("srun --time=1447");
+    assert!(head.path("cbe-7/n1.json").exists() && head.path("cbe-7/report.html").exists());
+    let said = head.variable("CBE_MINUTES", "2000").run("/bin/bash job", Exit::Usage);
+    said.has("pass --time=2005 to sbatch").lacks("srun");
+}
+
+#[test]
+fn the_page_has_outliers_first_and_keeps_text_as_text() {
+    let machine = Machine::with_gpus("memory_gbs@1=100").samples("burn wrong");
+    let run =
+        machine.run("cbe run-all --burn 0.3 --json --node z<script> --html own.html", Exit::Failed);
+    let head = machine.file("z.json", run.stdout).file("a.json", good("a").to_string());
+    head.run("cbe report a.json z.json --nodes m --html all.html", Exit::Failed);
+    for (file, count) in [("own.html", 3), ("all.html", 6)] {
+        let page = std::fs::read_to_string(head.path(file)).unwrap();
+        assert!(page.contains("z&lt;script&gt;") && page.contains("is &lt;7&gt; &amp;"), "{page}");
+        assert!(["<script", "http", "src="].iter().all(|it| !page.contains(it)), "{page}");
+        assert_eq!(page.matches("<figure").count(), count);
+        let places = ["gpu:1 memory: 100 GB/s", "Power, W", "Clock, MHz", "class=\"pairs\""]
+            .map(|it| page.find(it).unwrap());
+        assert!(
+            places.is_sorted() && page.find("<h2>z&lt;") < page.find("<h2>a ").or(Some(usize::MAX))
+        );
+    }
+    head.run("cbe report --html a.json z.json", Exit::Usage).has("would be lost");
+}
+
+/// `run-all --json` of version 0.1.0, on one of this folder's fake machines.
+#[test]
+fn a_report_of_the_first_release_opens() {
+    let head = Machine::bare().file("old.json", include_str!("../../fakes/report-0.1.0.json"));
+    let said = head.run("cbe report old.json --html old.html", Exit::Passed);
+    said.has("2 x Tesla T4").ends_with("1 of 1 passed.");
 }
 
 #[test]

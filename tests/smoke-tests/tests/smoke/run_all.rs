@@ -19,7 +19,7 @@ fn a_good_machine_passes_on_every_gpu() {
 
 #[test]
 fn the_emulator_is_not_taken_for_a_gpu() {
-    let said = Machine::bare().samples("good").run("cbe run-all", Exit::Passed);
+    let said = Machine::bare().samples("good").run("cbe run-all --or-emulator", Exit::Passed);
     said.ends_with("No GPU was tested.").lacks("GB/s");
 }
 
@@ -55,7 +55,7 @@ fn one_bad_gpu_of_two_is_named_and_the_other_is_tested() {
     let said = Machine::with_gpus("").samples("good picky").run("cbe run-all", Exit::Failed);
     said.has("3 passed, 1 failed").ends_with("FAILED: picky on gpu:1.");
 
-    for faults in ["cuDevicePrimaryCtxRetain=46 gpu=0", "major=6 gpu=0"] {
+    for faults in ["cuDevicePrimaryCtxRetain@0=46", "major@0=6"] {
         let said = Machine::with_gpus(faults).samples("good").run("cbe run-all", Exit::Machine);
         said.has("good on gpu:1: passed").ends_with("FAILED: preflight on gpu:0.");
     }
@@ -64,21 +64,19 @@ fn one_bad_gpu_of_two_is_named_and_the_other_is_tested() {
 #[test]
 fn a_bit_flip_or_a_crash_during_burn_fails_the_run() {
     for (fault, reason) in
-        [("flip_memory=500000", "wrong memory"), ("cuLaunchKernel=crash", "crashed")]
+        [("flip_memory@1=500000", "wrong memory"), ("cuLaunchKernel@1=crash", "crashed")]
     {
-        let machine =
-            Machine::with_gpus(&format!("{fault} gpu=1 program=cbe-burn")).samples("burn");
-        let said = machine.run("cbe run-all", Exit::Failed);
+        let machine = Machine::with_gpus(&format!("{fault} program=cbe-burn")).samples("burn");
+        let said = machine.run("cbe run-all --burn 0.1", Exit::Failed);
         said.has(reason).has("burn on gpu:0: passed").ends_with("FAILED: burn on gpu:1.");
     }
 }
 
 #[test]
 fn slow_memory_and_a_slow_link_are_flagged() {
-    // No host reaches half of these peaks.
-    let faults = "memory_khz=2000000 lanes=16 best_lanes=16000 gpu=1";
+    let faults = "memory_gbs@1=150 generation@1=1 host_gbs@1=1.6";
     let said = Machine::with_gpus(faults).samples("good").run("cbe run-all", Exit::Passed);
-    said.has("% of 2048 SLOW").ends_with("SLOW: gpu:1 memory, gpu:1 upload, gpu:1 download.");
+    said.has("% of 320 SLOW").ends_with("SLOW: gpu:1 memory, gpu:1 upload, gpu:1 download.");
 }
 
 #[test]
@@ -92,7 +90,7 @@ fn a_run_in_which_nothing_passed_fails() {
 fn the_list_of_samples_outranks_the_folder() {
     let machine =
         Machine::bare().samples("good wrong").file("samples.txt", "\u{feff}good\r\nlost\r\n");
-    let said = machine.run("cbe run-all", Exit::Failed);
+    let said = machine.run("cbe run-all --device emulator", Exit::Failed);
     said.has("lost on emulator FAILED: cannot run").has("1 passed, 1 failed").lacks("wrong");
 }
 
@@ -114,7 +112,7 @@ fn mistakes_in_flags_are_refused() {
 
 #[test]
 fn junit_has_every_outcome_and_keeps_text_as_text() {
-    let machine = Machine::with_gpus("major=6 gpu=0").samples("good headless wrong");
+    let machine = Machine::with_gpus("major@0=6").samples("good headless wrong");
     machine.run("cbe run-all --junit run.xml --node a<b", Exit::Failed);
     let text = fs::read_to_string(machine.path("run.xml")).unwrap();
     let xml = roxmltree::Document::parse(&text).unwrap();
@@ -125,7 +123,17 @@ fn junit_has_every_outcome_and_keeps_text_as_text() {
     assert_eq!(all("testsuites", "name"), ["a<b"]);
     assert_eq!(all("testcase", "name"), ["gpu:0", "good", "headless", "wrong"]);
     assert_eq!(all("skipped", "message"), ["there is no display"]);
+    assert_eq!(all("testcase", "classname")[..2], ["a<b.preflight", "a<b.gpu:1"]);
     let failures = all("failure", "message");
+    let texts =
+        xml.descendants().filter(|node| node.has_tag_name("failure")).filter_map(|it| it.text());
+    assert!(
+        texts
+            .zip(["older than sm_70", "element 3 is"])
+            .filter(|(text, reason)| text.contains(reason))
+            .count()
+            == 2
+    );
     assert!(failures[0].contains("older than sm_70") && failures[1].contains("is <7> &"), "{text}");
 }
 
@@ -134,7 +142,8 @@ fn junit_has_every_outcome_and_keeps_text_as_text() {
 fn no_child_outlives_it() {
     for signal in ["TERM", "KILL"] {
         let machine = Machine::bare().samples("hang");
-        let mut cbe = machine.command("cbe run-all").stdout(Stdio::null()).spawn().unwrap();
+        let mut cbe =
+            machine.command("cbe run-all --device emulator").stdout(Stdio::null()).spawn().unwrap();
         let child: u32 =
             wait_for(|| fs::read_to_string(machine.path("pid")).ok()?.trim().parse().ok());
         let kill = format!("kill -s {signal} {}", cbe.id());

@@ -70,7 +70,7 @@ fn read(path: &Path) -> Result<Results> {
 fn measure(flags: &Flags) -> Result<Option<Results>> {
     let mut samples = Sample::find(&flags.only)?;
     samples.retain(|sample| !sample.is_plain);
-    let machine = Machine::examine(&flags.machine);
+    let machine = Machine::examine(&flags.machine, flags.machine.device);
     machine.complain();
     if machine.is_emulated() {
         bail!(Refusal::Machine(
