@@ -8,6 +8,8 @@ pub mod tuned;
 pub mod burn;
 #[cfg(feature = "dot")]
 pub mod dot;
+#[cfg(feature = "everyday")]
+pub mod everyday;
 #[cfg(feature = "hashtable")]
 pub mod hashtable;
 #[cfg(feature = "heat")]
