@@ -3,14 +3,14 @@
 #include "peer.cuh"
 #include <numeric>
 
-__global__ void dot(const float* a, const float* b, float* partial_sums, size_t n) {
+__global__ void dot(const float* a, const float* b, float* partial_sums, int n) {
     __shared__ float cache[1024];
-    unsigned me = threadIdx.x;
+    int me = threadIdx.x;
     float sum = 0;
-    for (size_t i = index_1d(); i < n; i += count_1d()) sum += a[i] * b[i];
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x) sum += a[i] * b[i];
     cache[me] = sum;
     __syncthreads();
-    for (unsigned half = blockDim.x / 2; half > 0; half /= 2) {
+    for (int half = blockDim.x / 2; half > 0; half /= 2) {
         if (me < half) cache[me] += cache[me + half];
         __syncthreads();
     }

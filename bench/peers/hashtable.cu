@@ -7,8 +7,8 @@ struct Node {
 };
 
 __global__ void insert_with_locks(const unsigned* keys, const unsigned* values, Node* nodes, unsigned* heads,
-                                  unsigned* locks, size_t n) {
-    for (size_t i = index_1d(); i < n; i += count_1d()) {
+                                  int* locks, int n) {
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x) {
         unsigned key = keys[i], value = values[i], bucket = key % BUCKETS;
         while (atomicCAS(&locks[bucket], 0, 1) != 0) {}
         __threadfence();
@@ -20,8 +20,8 @@ __global__ void insert_with_locks(const unsigned* keys, const unsigned* values, 
     }
 }
 
-__global__ void insert_by_exchange(const unsigned* keys, const unsigned* values, Node* nodes, unsigned* heads, size_t n) {
-    for (size_t i = index_1d(); i < n; i += count_1d()) {
+__global__ void insert_by_exchange(const unsigned* keys, const unsigned* values, Node* nodes, unsigned* heads, int n) {
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x) {
         unsigned key = keys[i], value = values[i];
         nodes[i] = {key, value, atomicExch(&heads[key % BUCKETS], i)};
     }
@@ -45,7 +45,8 @@ int main(int argc, char** argv) {
     unsigned* keys = from_fn<unsigned>(n, [] __device__(size_t i) { return random_bits(2 * i); });
     unsigned* values = from_fn<unsigned>(n, [] __device__(size_t i) { return random_bits(2 * i + 1); });
     Node* nodes = poisoned<Node>(n);
-    unsigned *heads = poisoned<unsigned>(BUCKETS), *locks = upload(std::vector<unsigned>(BUCKETS));
+    unsigned* heads = poisoned<unsigned>(BUCKETS);
+    int* locks = upload(std::vector<int>(BUCKETS));
     auto clear = [&] { CHECK(cudaMemsetAsync(heads, 0xff, BUCKETS * sizeof(unsigned))); };
     auto is_right = [&] { return is_table(keys, values, nodes, heads, n); };
 

@@ -4,41 +4,54 @@ struct Grid {
     int side, pitch;
 };
 
-#define MY_CELL                                        \
-    int x = threadIdx.x + blockIdx.x * blockDim.x;     \
-    int y = threadIdx.y + blockIdx.y * blockDim.y;     \
-    if (x >= grid.side || y >= grid.side) return;      \
-    unsigned i = x + y * unsigned(grid.pitch)
+constexpr float SPEED = 0.25f;
 
-template <class Read> __device__ float blend(Read at) {
-    float own = at(0, 0);
-    return own + 0.25f * (at(0, -1) + at(0, 1) + at(1, 0) + at(-1, 0) - 4 * own);
-}
-
-// The place of a neighbour, or of the cell itself at the edge.
-__device__ unsigned neighbour(Grid grid, int x, int y, int right, int up) {
-    auto move = [&](int at, int by) { return by < 0 ? max(at - 1, 0) : by > 0 ? min(at + 1, grid.side - 1) : at; };
-    return move(x, right) + move(y, up) * unsigned(grid.pitch);
-}
-
-__global__ void apply_sources(const float* sources, float* field, Grid grid) {
-    MY_CELL;
+__global__ void apply_sources(const float* sources, float* field, int side, int pitch) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x;
+    int y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x >= side || y >= side) return;
+    int i = x + y * pitch;
     if (sources[i] != 0) field[i] = sources[i];
 }
 
-__global__ void blend_global(const float* field, float* next, Grid grid) {
-    MY_CELL;
-    next[i] = blend([&](int right, int up) { return field[neighbour(grid, x, y, right, up)]; });
+__global__ void blend_global(const float* field, float* next, int side, int pitch) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x;
+    int y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x >= side || y >= side) return;
+    int i = x + y * pitch;
+    int left = i - 1, right = i + 1, below = i - pitch, above = i + pitch;
+    if (x == 0) left++;
+    if (x == side - 1) right--;
+    if (y == 0) below += pitch;
+    if (y == side - 1) above -= pitch;
+    float own = field[i];
+    next[i] = own + SPEED * (field[below] + field[above] + field[right] + field[left] - 4 * own);
 }
 
-__global__ void blend_texture_1d(cudaTextureObject_t field, float* next, Grid grid) {
-    MY_CELL;
-    next[i] = blend([&](int right, int up) { return tex1Dfetch<float>(field, neighbour(grid, x, y, right, up)); });
+__global__ void blend_texture_1d(cudaTextureObject_t field, float* next, int side, int pitch) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x;
+    int y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x >= side || y >= side) return;
+    int i = x + y * pitch;
+    int left = i - 1, right = i + 1, below = i - pitch, above = i + pitch;
+    if (x == 0) left++;
+    if (x == side - 1) right--;
+    if (y == 0) below += pitch;
+    if (y == side - 1) above -= pitch;
+    float own = tex1Dfetch<float>(field, i);
+    float around = tex1Dfetch<float>(field, below) + tex1Dfetch<float>(field, above) +
+                   tex1Dfetch<float>(field, right) + tex1Dfetch<float>(field, left);
+    next[i] = own + SPEED * (around - 4 * own);
 }
 
-__global__ void blend_texture_2d(cudaTextureObject_t field, float* next, Grid grid) {
-    MY_CELL;
-    next[i] = blend([&](int right, int up) { return tex2D<float>(field, x + right, y + up); });
+__global__ void blend_texture_2d(cudaTextureObject_t field, float* next, int side, int pitch) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x;
+    int y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x >= side || y >= side) return;
+    float own = tex2D<float>(field, x, y);
+    float around = tex2D<float>(field, x, y - 1) + tex2D<float>(field, x, y + 1) +
+                   tex2D<float>(field, x + 1, y) + tex2D<float>(field, x - 1, y);
+    next[x + y * pitch] = own + SPEED * (around - 4 * own);
 }
 
 // The book's sources, stretched to the grid. With `start`, the hot corner too.
@@ -102,8 +115,8 @@ int main(int argc, char** argv) {
         CHECK(cudaMemcpy(fields[0], start, len * sizeof(float), cudaMemcpyDefault));
         auto work = [&] {
             for (int step = 0; step < 90; step++) {
-                apply_sources<<<blocks, threads>>>(sources, fields[step % 2], grid);
-                kernel<<<blocks, threads>>>(step % 2 ? second : first, fields[1 - step % 2], grid);
+                apply_sources<<<blocks, threads>>>(sources, fields[step % 2], side, grid.pitch);
+                kernel<<<blocks, threads>>>(step % 2 ? second : first, fields[1 - step % 2], side, grid.pitch);
             }
         };
         measure(name, work, [&] { return is_close(fields[0], expected, grid); });

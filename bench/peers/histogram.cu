@@ -3,17 +3,17 @@
 #include <filesystem>
 #include <fstream>
 
-__global__ void count_global(const uint8_t* bytes, size_t n, unsigned* bins) {
-    for (size_t i = index_1d(); i < n; i += count_1d()) atomicAdd(&bins[bytes[i]], 1);
+__global__ void count_global(const uint8_t* bytes, int n, unsigned* bins) {
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x) atomicAdd(&bins[bytes[i]], 1);
 }
 
-__global__ void count_shared(const uint8_t* bytes, size_t n, unsigned* bins) {
+__global__ void count_shared(const uint8_t* bytes, int n, unsigned* bins) {
     __shared__ unsigned block_bins[256];
-    for (unsigned bin = threadIdx.x; bin < 256; bin += blockDim.x) block_bins[bin] = 0;
+    for (int bin = threadIdx.x; bin < 256; bin += blockDim.x) block_bins[bin] = 0;
     __syncthreads();
-    for (size_t i = index_1d(); i < n; i += count_1d()) atomicAdd(&block_bins[bytes[i]], 1);
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x) atomicAdd(&block_bins[bytes[i]], 1);
     __syncthreads();
-    for (unsigned bin = threadIdx.x; bin < 256; bin += blockDim.x) atomicAdd(&bins[bin], block_bins[bin]);
+    for (int bin = threadIdx.x; bin < 256; bin += blockDim.x) atomicAdd(&bins[bin], block_bins[bin]);
 }
 
 int main(int argc, char** argv) {

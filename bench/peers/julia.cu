@@ -2,7 +2,7 @@
 
 // nvcc fuses multiplies and adds as it likes here, as it does for the book. The set is chaotic, so
 // about one pixel in a thousand comes out differently from the exact picture.
-__host__ __device__ bool is_inside(size_t x, size_t y, size_t side) {
+__host__ __device__ bool is_inside(int x, int y, int side) {
     float half = side / 2.0f;
     float re = 1.5f * (half - x) / half, im = 1.5f * (half - y) / half;
     for (int step = 0; step < 200; step++) {
@@ -14,17 +14,18 @@ __host__ __device__ bool is_inside(size_t x, size_t y, size_t side) {
     return true;
 }
 
-__device__ uchar4 colour(size_t x, size_t y, size_t side) {
+__device__ uchar4 colour(int x, int y, int side) {
     return make_uchar4(is_inside(x, y, side) ? 255 : 0, 0, 0, 255);
 }
 
-__global__ void draw_by_block(uchar4* pixels, size_t side) {
-    size_t x = blockIdx.x, y = blockIdx.y;
+__global__ void draw_by_block(uchar4* pixels, int side) {
+    int x = blockIdx.x, y = blockIdx.y;
     pixels[x + y * side] = colour(x, y, side);
 }
 
-__global__ void draw_by_tile(uchar4* pixels, size_t side) {
-    size_t x = index_1d(), y = threadIdx.y + size_t(blockIdx.y) * blockDim.y;
+__global__ void draw_by_tile(uchar4* pixels, int side) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x;
+    int y = blockIdx.y * blockDim.y + threadIdx.y;
     if (x < side && y < side) pixels[x + y * side] = colour(x, y, side);
 }
 

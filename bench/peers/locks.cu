@@ -6,17 +6,17 @@ __device__ float sum_of_warp(float sum) {
 }
 
 // This block's share of the dot product, in thread 0.
-__device__ float sum_of_block(const float* a, const float* b, size_t n) {
+__device__ float sum_of_block(const float* a, const float* b, int n) {
     __shared__ float warp_sums[32];
     float sum = 0;
-    for (size_t i = index_1d(); i < n; i += count_1d()) sum += a[i] * b[i];
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x) sum += a[i] * b[i];
     sum = sum_of_warp(sum);
     if (threadIdx.x % 32 == 0) warp_sums[threadIdx.x / 32] = sum;
     __syncthreads();
     return sum_of_warp(threadIdx.x < blockDim.x / 32 ? warp_sums[threadIdx.x] : 0);
 }
 
-__global__ void dot_with_lock(const float* a, const float* b, unsigned* lock, float* total, size_t n) {
+__global__ void dot_with_lock(const float* a, const float* b, int* lock, float* total, int n) {
     float sum = sum_of_block(a, b, n);
     if (threadIdx.x != 0) return;
     while (atomicCAS(lock, 0, 1) != 0) {}
@@ -26,7 +26,7 @@ __global__ void dot_with_lock(const float* a, const float* b, unsigned* lock, fl
     atomicExch(lock, 0);
 }
 
-__global__ void dot_by_last_block(const float* a, const float* b, float* sums, unsigned* done, float* total, size_t n) {
+__global__ void dot_by_last_block(const float* a, const float* b, float* sums, unsigned* done, float* total, int n) {
     float sum = sum_of_block(a, b, n);
     if (threadIdx.x != 0) return;
     sums[blockIdx.x] = sum;
@@ -34,11 +34,11 @@ __global__ void dot_by_last_block(const float* a, const float* b, float* sums, u
     if (atomicAdd(done, 1) != gridDim.x - 1) return;
     __threadfence();
     sum = 0;
-    for (unsigned block = 0; block < gridDim.x; block++) sum += sums[block];
+    for (int block = 0; block < gridDim.x; block++) sum += sums[block];
     *total = sum;
 }
 
-__global__ void dot_with_atomic_add(const float* a, const float* b, float* total, size_t n) {
+__global__ void dot_with_atomic_add(const float* a, const float* b, float* total, int n) {
     float sum = sum_of_block(a, b, n);
     if (threadIdx.x == 0) atomicAdd(total, sum);
 }
@@ -48,7 +48,8 @@ int main(int argc, char** argv) {
     float* a = from_fn<float>(n, [] __device__(size_t i) { return float(i); });
     float* b = from_fn<float>(n, [] __device__(size_t i) { return 2 * float(i); });
     unsigned blocks = std::min(32u, div_ceil(n, 256));
-    unsigned *lock = upload(std::vector<unsigned>{0}), *done = poisoned<unsigned>(1);
+    int* lock = upload(std::vector<int>{0});
+    unsigned* done = poisoned<unsigned>(1);
     float *sums = poisoned<float>(blocks), *total;
 
     auto time = [&](const char* name, auto work) {

@@ -1,23 +1,26 @@
 #include "peer.cuh"
 #include <cub/device/device_reduce.cuh>
 
-__device__ float pair(const float* values, size_t n) {
-    size_t i = index_1d(), half = (n + 1) / 2;
-    return i < half ? values[i] + (i + half < n ? values[i + half] : 0) : 0;
+__device__ float pair(const float* values, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x, half = (n + 1) / 2;
+    if (i >= half) return 0;
+    float sum = values[i];
+    if (i + half < n) sum += values[i + half];
+    return sum;
 }
 
-__global__ void sum_in_global(const float* values, size_t n, float* sums) {
-    if (index_1d() < (n + 1) / 2) sums[index_1d()] = pair(values, n);
+__global__ void sum_in_global(const float* values, int n, float* sums) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < (n + 1) / 2) sums[i] = pair(values, n);
 }
 
-__global__ void sum_in_shared(const float* values, size_t n, float* sums) {
+__global__ void sum_in_shared(const float* values, int n, float* sums) {
     __shared__ float cache[1024];
-    unsigned me = threadIdx.x;
+    int me = threadIdx.x;
     cache[me] = pair(values, n);
-    for (unsigned left = blockDim.x, half; left > 1; left = half) {
+    for (int half = blockDim.x / 2; half > 0; half /= 2) {
         __syncthreads();
-        half = (left + 1) / 2;
-        if (me + half < left) cache[me] += cache[me + half];
+        if (me < half) cache[me] += cache[me + half];
     }
     if (me == 0) sums[blockIdx.x] = cache[0];
 }
@@ -27,9 +30,9 @@ __device__ float over_warp(float sum) {
     return sum;
 }
 
-__global__ void sum_by_shuffle(const float* values, size_t n, float* sums) {
+__global__ void sum_by_shuffle(const float* values, int n, float* sums) {
     __shared__ float warp_sums[32];
-    unsigned me = threadIdx.x;
+    int me = threadIdx.x;
     float sum = over_warp(pair(values, n));
     if (me % 32 == 0) warp_sums[me / 32] = sum;
     __syncthreads();

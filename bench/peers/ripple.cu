@@ -1,13 +1,14 @@
 #include "peer.cuh"
 
-__host__ __device__ float shade(size_t x, size_t y, size_t side, unsigned tick) {
-    float dx = float(x) - side / 2, dy = float(y) - side / 2;
+__host__ __device__ float shade(int x, int y, int side, int tick) {
+    float dx = x - side / 2, dy = y - side / 2;
     float distance = sqrtf(dx * dx + dy * dy) / 10;
     return 128 + 127 * cosf(distance - tick / 7.0f) / (distance + 1);
 }
 
-__global__ void draw_ripple(uchar4* pixels, size_t side, unsigned tick) {
-    size_t x = index_1d(), y = threadIdx.y + size_t(blockIdx.y) * blockDim.y;
+__global__ void draw_ripple(uchar4* pixels, int side, int tick) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x;
+    int y = blockIdx.y * blockDim.y + threadIdx.y;
     if (x >= side || y >= side) return;
     uint8_t grey = shade(x, y, side, tick);
     pixels[x + y * side] = make_uchar4(grey, grey, grey, 255);

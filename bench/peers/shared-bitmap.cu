@@ -1,17 +1,17 @@
 #include "peer.cuh"
 
-__host__ __device__ float shade(unsigned x, unsigned y) {
+__host__ __device__ float shade(int x, int y) {
     const float step = 6.2831853f / 128;
     return 255.0f / 4 * (sinf(x * step) + 1) * (sinf(y * step) + 1);
 }
 
-__global__ void draw_with_barrier(uchar4* pixels, size_t side) {
-    __shared__ float tile[256];
-    size_t x = index_1d(), y = threadIdx.y + size_t(blockIdx.y) * blockDim.y;
-    unsigned me = threadIdx.x + threadIdx.y * 16;
-    tile[me] = shade(x, y);
+__global__ void draw_with_barrier(uchar4* pixels, int side) {
+    __shared__ float tile[16][16];
+    int x = blockIdx.x * blockDim.x + threadIdx.x;
+    int y = blockIdx.y * blockDim.y + threadIdx.y;
+    tile[threadIdx.y][threadIdx.x] = shade(x, y);
     __syncthreads();
-    if (x < side && y < side) pixels[x + y * side] = make_uchar4(0, tile[255 - me], 0, 255);
+    if (x < side && y < side) pixels[x + y * side] = make_uchar4(0, tile[15 - threadIdx.y][15 - threadIdx.x], 0, 255);
 }
 
 int main(int argc, char** argv) {

@@ -1,11 +1,11 @@
 #include "peer.cuh"
 
-__host__ __device__ float average_at(const float* a, const float* b, size_t i) {
+__host__ __device__ float average_at(const float* a, const float* b, int i) {
     return ((a[i] + a[i + 1] + a[i + 2]) / 3 + (b[i] + b[i + 1] + b[i + 2]) / 3) / 2;
 }
 
-__global__ void average(const float* a, const float* b, float* c, size_t n) {
-    for (size_t i = index_1d(); i < n; i += count_1d()) c[i] = average_at(a, b, i);
+__global__ void average(const float* a, const float* b, float* c, int n) {
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x) c[i] = average_at(a, b, i);
 }
 
 struct Lane {

@@ -1,26 +1,40 @@
 #include "peer.cuh"
 #include <cublas_v2.h>
 
-enum Access { COPY, COALESCED_READ, COALESCED_WRITE, READ_ONLY };
-
-template <class T, Access ACCESS> __global__ void by_element(const T* from, T* to, unsigned side) {
-    unsigned x = threadIdx.x + blockIdx.x * blockDim.x, y = threadIdx.y + blockIdx.y * blockDim.y;
-    if (x >= side || y >= side) return;
-    unsigned own = x + y * side, mirror = y + x * side;
-    if (ACCESS == COPY) to[own] = from[own];
-    if (ACCESS == COALESCED_READ) to[mirror] = from[own];
-    if (ACCESS == COALESCED_WRITE) to[own] = from[mirror];
-    if (ACCESS == READ_ONLY) to[own] = __ldg(&from[mirror]);
+template <class T> __global__ void copy(const T* from, T* to, int side) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x;
+    int y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x < side && y < side) to[y * side + x] = from[y * side + x];
 }
 
-template <class T, int PADDING> __global__ void through_tile(const T* from, T* to, unsigned side) {
+template <class T> __global__ void coalesced_read(const T* from, T* to, int side) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x;
+    int y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x < side && y < side) to[x * side + y] = from[y * side + x];
+}
+
+template <class T> __global__ void coalesced_write(const T* from, T* to, int side) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x;
+    int y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x < side && y < side) to[y * side + x] = from[x * side + y];
+}
+
+template <class T> __global__ void read_only_cache(const T* from, T* to, int side) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x;
+    int y = blockIdx.y * blockDim.y + threadIdx.y;
+    if (x < side && y < side) to[y * side + x] = __ldg(&from[x * side + y]);
+}
+
+template <class T, int PADDING> __global__ void through_tile(const T* from, T* to, int side) {
     __shared__ T tile[32][32 + PADDING];
-    unsigned left = blockIdx.x * 32, top = blockIdx.y * 32, lane = threadIdx.x;
-    for (unsigned turn = 0, row = threadIdx.y; turn < 4; turn++, row += 8)
-        if (left + lane < side && top + row < side) tile[row][lane] = from[left + lane + (top + row) * side];
+    int x = blockIdx.x * 32 + threadIdx.x, y = blockIdx.y * 32 + threadIdx.y;
+    for (int down = 0; down < 32; down += 8)
+        if (x < side && y + down < side) tile[threadIdx.y + down][threadIdx.x] = from[(y + down) * side + x];
     __syncthreads();
-    for (unsigned turn = 0, row = threadIdx.y; turn < 4; turn++, row += 8)
-        if (top + lane < side && left + row < side) to[top + lane + (left + row) * side] = tile[lane][row];
+    x = blockIdx.y * 32 + threadIdx.x;
+    y = blockIdx.x * 32 + threadIdx.y;
+    for (int down = 0; down < 32; down += 8)
+        if (x < side && y + down < side) to[(y + down) * side + x] = tile[threadIdx.x][threadIdx.y + down];
 }
 
 // Checks `to` against `from`, and spoils it for the next try.
@@ -37,10 +51,10 @@ template <class T, class Geam> void measure_all(size_t side, Geam geam) {
         dim3 blocks(div_ceil(side, tile), div_ceil(side, tile));
         measure(name, [&] { move<<<blocks, threads>>>(from, to, side); }, [&] { return is_moved(from, to, side, transposed); });
     };
-    kernel("copy", by_element<T, COPY>, 16, dim3(16, 16), false);
-    kernel("coalesced-read", by_element<T, COALESCED_READ>, 16, dim3(16, 16));
-    kernel("coalesced-write", by_element<T, COALESCED_WRITE>, 16, dim3(16, 16));
-    kernel("read-only", by_element<T, READ_ONLY>, 16, dim3(16, 16));
+    kernel("copy", copy<T>, 16, dim3(16, 16), false);
+    kernel("coalesced-read", coalesced_read<T>, 16, dim3(16, 16));
+    kernel("coalesced-write", coalesced_write<T>, 16, dim3(16, 16));
+    kernel("read-only", read_only_cache<T>, 16, dim3(16, 16));
     kernel("tile", through_tile<T, 0>, 32, dim3(32, 8));
     kernel("padded-tile", through_tile<T, 1>, 32, dim3(32, 8));
 

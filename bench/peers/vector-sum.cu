@@ -1,18 +1,18 @@
 #include "peer.cuh"
 #include <cub/device/device_transform.cuh>
 
-__global__ void add_by_block(const float* a, const float* b, float* c, size_t n) {
-    size_t i = blockIdx.x;
+__global__ void add_by_block(const float* a, const float* b, float* c, int n) {
+    int i = blockIdx.x;
     if (i < n) c[i] = a[i] + b[i];
 }
 
-__global__ void add_by_thread(const float* a, const float* b, float* c, size_t n) {
-    size_t i = index_1d();
+__global__ void add_by_thread(const float* a, const float* b, float* c, int n) {
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n) c[i] = a[i] + b[i];
 }
 
-__global__ void add_grid_stride(const float* a, const float* b, float* c, size_t n) {
-    for (size_t i = index_1d(); i < n; i += count_1d()) c[i] = a[i] + b[i];
+__global__ void add_grid_stride(const float* a, const float* b, float* c, int n) {
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += blockDim.x * gridDim.x) c[i] = a[i] + b[i];
 }
 
 int main(int argc, char** argv) {
