@@ -100,7 +100,7 @@ inline void empty_cache() {
 }
 
 // Runs `work` and asks `is_right`, then times `work` as `Run::time` does under `--bench`.
-template <class Work, class IsRight> void measure(const char* name, Work work, IsRight is_right) {
+template <class Work, class IsRight> void measure(const char* name, Work work, IsRight is_right, double error = 0) {
     work();
     CHECK(cudaGetLastError());
     CHECK(cudaDeviceSynchronize());
@@ -127,6 +127,8 @@ template <class Work, class IsRight> void measure(const char* name, Work work, I
     }
     for (float ms : times) squares += std::pow(ms - total / times.size(), 2);
     std::sort(times.begin(), times.end());
-    printf("{\"name\": \"%s\", \"status\": \"passed\", \"kernel_ms\": %g, \"deviation_ms\": %g}\n",
+    printf("{\"name\": \"%s\", \"status\": \"passed\", \"kernel_ms\": %g, \"deviation_ms\": %g",
            name, times[times.size() / 2], std::sqrt(squares / times.size()));
+    if (error > 0) printf(", \"error\": %g", error);
+    puts("}");
 }

@@ -26,6 +26,8 @@ pub mod julia;
 pub mod lock;
 #[cfg(feature = "locks")]
 pub mod locks;
+#[cfg(feature = "matmul")]
+pub mod matmul;
 #[cfg(feature = "ray")]
 pub mod ray;
 #[cfg(feature = "reduce")]

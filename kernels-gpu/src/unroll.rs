@@ -12,7 +12,7 @@ macro_rules! unroll {
         unroll!($i, $count, $body, 0 1 2 3 4 5 6 7);
     }};
     ($i:ident, $count:tt, $body:block, $($value:literal)*) => {$(
-        if let $i @ 0..$count = $value {
+        if let Some($i) = (0..$count).nth($value) {
             $body
         }
     )*};

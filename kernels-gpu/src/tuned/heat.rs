@@ -23,8 +23,11 @@ pub const MIDDLE: [usize; 2] = [4 * warp::SIZE - 2 * HALO, ROWS * WARPS - 2 * HA
 type Row = [f32; 4];
 
 /// Each thread takes its 32 cells through `steps` steps, sources included.
-#[kernel]
-pub fn run_steps(sources: &[f32], field: &[f32], next: Global<f32>, grid: Layout, steps: u32) {
+///
+/// Only a frame's `FIRST` launch reads `sources`. It leaves in `masks` a bit for each cell that is one, and
+/// from then on those cells are held still, up to the frame's last step.
+#[kernel(true, false)]
+pub fn run_steps<const FIRST: bool>(sources: &[f32], mut masks: Global<u32>, field: &[f32], next: Global<f32>, grid: Layout, steps: u32, is_last: bool) {
     // Two blocks fit on a multiprocessor, so one can compute while the other waits for memory.
     thread::limit_registers::<64>();
     let (sources, field) = (sources.split_wide::<4>().0, field.split_wide::<4>().0);
@@ -41,17 +44,20 @@ pub fn run_steps(sources: &[f32], field: &[f32], next: Global<f32>, grid: Layout
     let y = (thread::block_idx_y() * MIDDLE[1]) as i32 + row;
 
     let mut cells = [[0.0; 4]; ROWS];
-    // A bit for each cell, where its source's temperature would take a register.
-    let mut is_source = 0;
+    let own = (thread::block_idx_y() * thread::grid_dim_x() + thread::block_idx_x()) * THREADS + me;
+    let mut is_source = if FIRST { 0 } else { masks[own] };
     unroll!(for r in 0..ROWS {
         // Off the plate, any value will do. With no bounds check left, the loads overlap.
         let i = index(x, y + r as i32).min(field.len() - 1);
-        let (Wide(source), Wide(cell)) = (sources[i], field[i]);
+        let (Wide(source), Wide(cell)) = (if FIRST { sources[i] } else { Wide([0.0; 4]) }, field[i]);
         for c in 0..4 {
             is_source |= u32::from(source[c] != 0.0) << (4 * r + c);
             cells[r][c] = select(source[c] != 0.0, source[c], cell[c]);
         }
     });
+    if FIRST {
+        masks[own] = is_source;
+    }
 
     // Most warps have no source and no edge. Their copy of `step` has no tests, and half the work.
     let on_edge = |start: i32, len: usize, side: i32| start <= 0 || start + len as i32 >= side;
@@ -65,7 +71,7 @@ pub fn run_steps(sources: &[f32], field: &[f32], next: Global<f32>, grid: Layout
             step(&mut cells, rims, 0, [-1; 4]);
         } else {
             // To hold a source still is to apply it for the next step. The last step has no next.
-            let held = if steps_left > 0 { is_source } else { 0 };
+            let held = if steps_left > 0 || !is_last { is_source } else { 0 };
             step(&mut cells, rims, held, [-y, height - 1 - y, width - 1 - x, -x]);
         }
     }

@@ -10,6 +10,8 @@ pub mod heat;
 pub mod histogram;
 #[cfg(feature = "julia")]
 pub mod julia;
+#[cfg(feature = "matmul")]
+pub mod matmul;
 #[cfg(feature = "ray")]
 pub mod ray;
 #[cfg(feature = "reduce")]

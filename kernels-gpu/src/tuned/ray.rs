@@ -1,4 +1,4 @@
-//! A ray tracer that leaves out the spheres that are nowhere near.
+//! A ray tracer that leaves out the spheres that are nowhere near, or hidden.
 
 use gpu_std::plane::Position;
 use gpu_std::prelude::*;
@@ -15,13 +15,26 @@ pub struct AlignedSphere {
 }
 
 impl AlignedSphere {
-    /// The square of how far the surface rises over the centre at `(x, y)`, if it is there at all.
-    fn rise_squared(&self, x: f32, y: f32) -> Option<f32> {
-        let (dx, dy) = (x - self.x, y - self.y);
+    /// How far the surface rises over the centre at this distance from it, if it is there at all.
+    fn rise(&self, dx: f32, dy: f32) -> Option<f32> {
         let rise_squared = self.radius * self.radius - (dx * dx + dy * dy);
-        (rise_squared > 0.0).then_some(rise_squared)
+        (rise_squared > 0.0).then(|| rise_squared.sqrt())
+    }
+
+    /// The most and the least height that it has in the tile that starts at `corner`.
+    fn heights(&self, corner: &Ray) -> (f32, f32) {
+        let distances = |centre: f32, start: f32| {
+            let (first, last) = (start - centre, (start + (TILE - 1) as f32) - centre);
+            (first.max(-last).max(0.0), (-first).max(last))
+        };
+        let ((near_x, far_x), (near_y, far_y)) = (distances(self.x, corner.x), distances(self.y, corner.y));
+        let Some(most) = self.rise(near_x, near_y) else { return (NOTHING, NOTHING) };
+        (self.z + most, self.rise(far_x, far_y).map_or(NOTHING, |least| self.z + least))
     }
 }
+
+/// The height where there is no sphere.
+const NOTHING: f32 = f32::NEG_INFINITY;
 
 /// One pixel's ray, and the highest surface that it has met so far.
 struct Ray {
@@ -36,11 +49,11 @@ impl Ray {
     fn through((x, y): Position, picture: Layout) -> Self {
         let centred = |at: u32, len: u32| (at as i32 - (len / 2) as i32) as f32;
         let (x, y) = (centred(x, picture.width), centred(y, picture.height));
-        Self { x, y, height: f32::NEG_INFINITY, colour: [0.0; 3] }
+        Self { x, y, height: NOTHING, colour: [0.0; 3] }
     }
 
     fn meet(&mut self, sphere: &AlignedSphere) {
-        let Some(rise) = sphere.rise_squared(self.x, self.y).map(f32::sqrt) else { return };
+        let Some(rise) = sphere.rise(self.x - sphere.x, self.y - sphere.y) else { return };
         if sphere.z + rise > self.height {
             self.height = sphere.z + rise;
             // A surface is brightest where it faces the eye.
@@ -58,48 +71,54 @@ impl Ray {
 /// The side of `trace_tuned`'s blocks.
 pub const TILE: usize = 16;
 
-/// Few spheres touch any one tile. So each thread first tries one sphere on its block's whole tile,
-/// and then tries on its own ray only the spheres that some thread found.
+/// Few spheres show in any one tile. So each thread first tries four spheres on its block's whole tile.
+/// One that covers the tile hides all that stay below it. Each ray then meets only those that are left.
 #[kernel]
 pub fn trace_tuned(scene: &[AlignedSphere], mut pixels: Output<Rgba>) {
-    const WARPS: usize = TILE * TILE / warp::SIZE;
+    const THREADS: usize = TILE * TILE;
+    const WARPS: usize = THREADS / warp::SIZE;
+    let mut floors = shared_array![f32; WARPS];
     // A bit for each sphere of the batch. Bits keep the scene's order, which settles ties.
-    let mut found = shared_array![u32; WARPS];
-    let me = thread::thread_idx_x() + thread::thread_idx_y() * TILE;
-    let pixel = plane::position();
-    let mut ray = Ray::through(pixel, *pixels);
+    let mut found = shared_array![u32; 4 * WARPS];
+    let me = (thread::thread_idx_x() + thread::thread_idx_y() * TILE) % THREADS;
+    let (pixel, start) = (plane::position(), |block: usize| (block * TILE) as u32);
+    let corner = Ray::through((start(thread::block_idx_x()), start(thread::block_idx_y())), *pixels);
+    let (mut ray, mut floor) = (Ray::through(pixel, *pixels), NOTHING);
 
-    // A sphere touches the tile if it covers the point of the tile that is nearest its centre.
-    let start = |block: usize| (block * TILE) as u32;
-    let corner =
-        Ray::through((start(thread::block_idx_x()), start(thread::block_idx_y())), *pixels);
-    let nearest = |centre: f32, start: f32| centre.max(start).min(start + (TILE - 1) as f32);
-    let touches = |sphere: &AlignedSphere| {
-        sphere.rise_squared(nearest(sphere.x, corner.x), nearest(sphere.y, corner.y)).is_some()
-    };
-
-    for batch in scene.chunks(TILE * TILE) {
-        let votes = warp::ballot(batch.get(me).is_some_and(touches));
+    for batch in scene.chunks(4 * THREADS) {
+        let heights: [(f32, f32); 4] = std::array::from_fn(|i| {
+            batch.get(i * THREADS + me).map_or((NOTHING, NOTHING), |sphere| sphere.heights(&corner))
+        });
+        floor = heights.iter().fold(floor, |floor, &(_, least)| floor.max(least));
+        floor = [16, 8, 4, 2, 1].iter().fold(floor, |floor, &it| floor.max(warp::shuffle_xor(floor, it)));
         if me.is_multiple_of(warp::SIZE) {
-            found[me / warp::SIZE] = votes;
+            floors[me / warp::SIZE] = floor;
         }
-        // Every warp's votes are written before any are read.
+        // Every warp's floor is written, and the last batch's votes have been read.
         thread::sync_threads();
-        for word in 0..batch.len().div_ceil(warp::SIZE) {
-            let mut bits = found[word];
-            while bits != 0 {
-                let sphere = &batch[word * warp::SIZE + bits.trailing_zeros() as usize];
-                // In a crowd, most spheres lie wholly under what the ray has met already.
-                if sphere.z + sphere.radius > ray.height {
-                    ray.meet(sphere);
-                }
-                bits &= bits - 1;
+        floor = floors.iter().fold(floor, |floor, &other| floor.max(other));
+        for (i, &(most, _)) in heights.iter().enumerate() {
+            let votes = warp::ballot(most > NOTHING && most >= floor);
+            if me.is_multiple_of(warp::SIZE) {
+                found[i * WARPS + me / warp::SIZE] = votes;
             }
         }
-        // These votes are read before the next batch's overwrite them.
+        // Every warp's votes are written, and the floors have been read.
         thread::sync_threads();
+        for word in set_bits(warp::ballot(found[me % warp::SIZE] != 0)) {
+            set_bits(found[word]).for_each(|bit| ray.meet(&batch[word * warp::SIZE + bit]));
+        }
     }
     if pixels.contains(pixel) {
         pixels[pixel] = ray.shade();
     }
+}
+
+/// From the lowest up.
+fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
 }

@@ -172,6 +172,7 @@ pub struct Collective {
 }
 
 /// What only a whole warp can ask of a tensor core.
+#[allow(clippy::large_enum_variant, reason = "it is boxed")]
 pub enum Tensor {
     /// Checks the place of a tile that is about to move. Its `pitch` is in bytes.
     Tile {

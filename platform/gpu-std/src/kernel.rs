@@ -169,17 +169,17 @@ __travels_whole!(
 );
 
 macro_rules! slices {
-    ($($bound:ident: $type:ty, $element:ty, $join:expr;)*) => {$(
+    ($($bound:ident: $type:ty, $start:ty, $join:expr;)*) => {$(
         // SAFETY: the host sends the address and the length of a buffer of `T`.
         #[diagnostic::do_not_recommend]
         unsafe impl<T: $bound> Param for $type {
-            type First = *mut $element;
+            type First = $start;
             type Second = usize;
             const PASSING: Passing = Passing::buffer::<T>(2);
 
             #[inline(always)]
             #[allow(unused_unsafe)]
-            unsafe fn arrive(start: *mut $element, len: usize) -> Self {
+            unsafe fn arrive(start: $start, len: usize) -> Self {
                 // SAFETY: the buffer outlives the kernel.
                 unsafe { $join(start, len) }
             }
@@ -188,7 +188,8 @@ macro_rules! slices {
 }
 
 slices! {
-    Plain: &[T], T, slice::from_raw_parts;
-    Indivisible: &[Atomic<T>], Atomic<T>, slice::from_raw_parts;
-    Plain: Global<T>, T, |start, len| Global(slice_from_raw_parts_mut(start, len));
+    // As a reference, it tells LLVM that nothing writes the buffer while the kernel runs.
+    Plain: &[T], &'static [T; 0], |start: &[T; 0], len| slice::from_raw_parts(start.as_ptr(), len);
+    Indivisible: &[Atomic<T>], *mut Atomic<T>, slice::from_raw_parts;
+    Plain: Global<T>, *mut T, |start, len| Global(slice_from_raw_parts_mut(start, len));
 }

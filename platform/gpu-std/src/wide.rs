@@ -21,6 +21,31 @@ unsafe impl<T: Plain, const N: usize> Plain for Wide<T, N> {
 // SAFETY: plain data holds no host pointer.
 unsafe impl<T: Plain, const N: usize> cust_core::DeviceCopy for Wide<T, N> {}
 
+impl<T, const N: usize> Wide<T, N> {
+    /// The values of all `groups`, one after another.
+    #[inline(always)]
+    pub fn flatten(groups: &[Self]) -> &[T] {
+        const { assert!(size_of::<[T; N]>() == 16, "a group must be 16 bytes") };
+        // SAFETY: a group is then its values and nothing else.
+        unsafe { core::slice::from_raw_parts(groups.as_ptr().cast(), groups.len() * N) }
+    }
+}
+
+/// LLVM keeps an array that is only moved in local memory, and a number in registers.
+impl<T: bytemuck::Pod, const N: usize> Wide<T, N> {
+    #[inline(always)]
+    pub fn to_bits(&self) -> u128 {
+        const { assert!(size_of::<[T; N]>() == 16, "a group must be 16 bytes") };
+        // SAFETY: it has the size and the alignment of a `u128`, and no padding.
+        unsafe { *core::ptr::from_ref(self).cast() }
+    }
+
+    #[inline(always)]
+    pub fn from_bits(bits: u128) -> Self {
+        Self(bytemuck::cast(bits))
+    }
+}
+
 /// An array that can be taken 16 bytes at a time.
 pub trait SplitWide<T>: Sized {
     /// The same kind of array, holding `U`.

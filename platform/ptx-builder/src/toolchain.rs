@@ -33,12 +33,14 @@ pub(crate) const GPU_FLAGS: [&str; 9] = [
 pub(crate) const FEATURES: &str = "-Zcrate-attr=feature(abi_ptx,asm_experimental_arch)";
 
 /// For the crate with the kernels, into which the others are merged.
-const KERNEL_FLAGS: [&str; 8] = [
+const KERNEL_FLAGS: [&str; 9] = [
     // The back end runs this pass too, but without the analysis that it needs to use what
     // `gpu-std` says about a pointer anywhere but at the top of a kernel.
     "-Cpasses=function(require<domtree>,infer-address-spaces)",
     // Strength reduction trades one index for several 64-bit ones, which a GPU pays for.
     "-Cllvm-args=-disable-lsr",
+    // An array stays in registers only if every loop over it is written out.
+    "-Cllvm-args=-unroll-threshold=2000",
     // There is no library to call for a 128-bit integer's conversion to a float.
     "-Cllvm-args=-expand-fp-convert-bits=64",
     // Its comments say where each instruction was inlined.

@@ -36,7 +36,10 @@ fn julia(run: &Run) -> Result<()> {
             picture.measure(|| crate::julia_by_blocks(side))
         }
         Variant::Tiles => picture.measure(|| crate::julia_by_tiles(side, run.tile())),
-        Variant::Tuned => picture.measure(|| crate::tuned::julia(side, run.tile())),
+        Variant::Tuned => {
+            run.threads_exactly(crate::tuned::THREADS as u32)?;
+            picture.measure(|| crate::tuned::julia(side))
+        }
     })?;
     picture.show()
 }

@@ -2,13 +2,16 @@
 
 use anyhow::Result;
 use cust::memory::DeviceBuffer;
-use kernels_gpu::tuned::julia::draw_tuned;
-use launch::{Rgba, launch};
+use gpu_std::warp;
+use kernels_gpu::tuned::julia::{STRIP, WARPS, draw_tuned};
+use launch::{Layout, Rgba, launch};
 
-pub fn julia(side: usize, tile: (usize, usize)) -> Result<Vec<Rgba>> {
+pub const THREADS: usize = WARPS * warp::SIZE;
+
+pub fn julia(side: usize) -> Result<Vec<Rgba>> {
     let mut pixels = DeviceBuffer::zeroed(side * side)?;
-    let blocks = ((side + 1).div_ceil(tile.0), (side / 2 + 1).div_ceil(tile.1));
-    // SAFETY: each thread writes its own pixel, and that pixel's mirror image.
-    unsafe { launch!(draw_tuned<<<blocks, tile>>>(&mut pixels, side))? };
+    let blocks = ((side + 1).div_ceil(WARPS * STRIP.0), (side / 2 + 1).div_ceil(STRIP.1));
+    // SAFETY: each thread writes its own pixels, and their mirror images.
+    unsafe { launch!(draw_tuned<<<blocks, THREADS>>>((&mut pixels, Layout::square(side as u32))))? };
     Ok(pixels.as_host_vec()?)
 }

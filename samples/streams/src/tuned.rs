@@ -3,10 +3,14 @@
 use crate::{Arrays, Chunk, Lane};
 use anyhow::Result;
 
-/// The next chunk's length, when so many elements are `left`.
+/// The next chunk's length, when so many elements are `left`. Nothing overlaps the last download, so the last
+/// chunks are short.
 pub fn chunk(left: usize) -> usize {
-    (left / 3).max(1 << 18)
+    (left / 3).clamp(1 << 18, 1 << 20)
 }
+
+/// With a third, the uploads need not wait for a slow download.
+const LANES: usize = 3;
 
 /// Like `depth_first`, with as many `blocks` for each chunk as its length needs.
 pub fn pipeline(
@@ -15,10 +19,10 @@ pub fn pipeline(
     blocks: impl Fn(usize) -> u32,
     threads: u32,
 ) -> Result<()> {
-    let lanes = chunks.iter().take(2).map(|first| Lane::new(first.len()));
+    let lanes = chunks.iter().take(LANES).map(|first| Lane::new(first.len()));
     let mut lanes = lanes.collect::<Result<Vec<_>>>()?;
     for (index, chunk) in chunks.iter().enumerate() {
-        let lane = &mut lanes[index % 2];
+        let lane = &mut lanes[index % LANES];
         // SAFETY: the host leaves its arrays alone until it has waited for the streams.
         unsafe {
             lane.upload_a(host, chunk)?;

@@ -58,7 +58,7 @@ impl Case {
         let routine = ["SUMMARY", "Program hit", "Target application", "process didn't terminate"];
         let code = text.split([' ', '\n']).find(|word| word.starts_with("CUDA_ERROR_"));
         Ok(match said.filter(|line| !routine.iter().any(|words| line.contains(words))) {
-            Some(finding) => [" between ", " at 0x"]
+            Some(finding) => [" between ", " at 0x", " at host access"]
                 .iter()
                 .fold(finding, |it, end| it.split(end).next().unwrap_or(it))
                 .into(),

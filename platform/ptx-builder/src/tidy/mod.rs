@@ -8,6 +8,7 @@ mod names;
 mod narrow;
 mod place;
 mod remainder;
+mod tiles;
 
 use crate::{Result, files, toolchain::Outputs};
 use module::Module;
@@ -33,6 +34,7 @@ pub(crate) fn finish(
         remainder::mend(&mut item.lines)?;
         item.lines.iter_mut().for_each(narrow::mend);
         constants::skip_round_trips(&mut item.lines);
+        tiles::name_shared(&mut item.lines);
     }
     module.keep_what_kernels_reach()?;
     constants::check_total(&module)?;
