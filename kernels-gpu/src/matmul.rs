@@ -26,7 +26,8 @@ pub const TILE: usize = 16;
 /// then serves `TILE` products.
 #[kernel]
 pub fn shared_tiles(a: Input<f32>, b: Input<f32>, mut c: Output<f32>) {
-    let (mut left, mut right) = (shared_array![[f32; TILE]; TILE], shared_array![[f32; TILE]; TILE]);
+    let (mut left, mut right) =
+        (shared_array![[f32; TILE]; TILE], shared_array![[f32; TILE]; TILE]);
     let ((x, y), column, row) = (plane::position(), thread::thread_idx_x(), thread::thread_idx_y());
     let mut sum = 0.0;
     for start in (0..a.width).step_by(TILE) {

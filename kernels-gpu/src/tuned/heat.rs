@@ -27,7 +27,15 @@ type Row = [f32; 4];
 /// Only a frame's `FIRST` launch reads `sources`. It leaves in `masks` a bit for each cell that is one, and
 /// from then on those cells are held still, up to the frame's last step.
 #[kernel(true, false)]
-pub fn run_steps<const FIRST: bool>(sources: &[f32], mut masks: Global<u32>, field: &[f32], next: Global<f32>, grid: Layout, steps: u32, is_last: bool) {
+pub fn run_steps<const FIRST: bool>(
+    sources: &[f32],
+    mut masks: Global<u32>,
+    field: &[f32],
+    next: Global<f32>,
+    grid: Layout,
+    steps: u32,
+    is_last: bool,
+) {
     // Two blocks fit on a multiprocessor, so one can compute while the other waits for memory.
     thread::limit_registers::<64>();
     let (sources, field) = (sources.split_wide::<4>().0, field.split_wide::<4>().0);
@@ -49,7 +57,8 @@ pub fn run_steps<const FIRST: bool>(sources: &[f32], mut masks: Global<u32>, fie
     unroll!(for r in 0..ROWS {
         // Off the plate, any value will do. With no bounds check left, the loads overlap.
         let i = index(x, y + r as i32).min(field.len() - 1);
-        let (Wide(source), Wide(cell)) = (if FIRST { sources[i] } else { Wide([0.0; 4]) }, field[i]);
+        let (Wide(source), Wide(cell)) =
+            (if FIRST { sources[i] } else { Wide([0.0; 4]) }, field[i]);
         for c in 0..4 {
             is_source |= u32::from(source[c] != 0.0) << (4 * r + c);
             cells[r][c] = select(source[c] != 0.0, source[c], cell[c]);

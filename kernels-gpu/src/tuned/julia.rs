@@ -19,7 +19,8 @@ pub fn draw_tuned(mut pixels: Output<Rgba>) {
     let own = Complex::at(x as usize, bottom + lane, side as usize);
     for patch in 0..STRIP.0 {
         let row = patch * warp::SIZE / STRIP.0 + lane / STRIP.0;
-        let (y, z) = ((bottom + row) as u32, Complex { re: own.re, im: warp::shuffle(own.im, row) });
+        let (y, z) =
+            ((bottom + row) as u32, Complex { re: own.re, im: warp::shuffle(own.im, row) });
         let colour = if is_inside(z) { Rgba::RED } else { Rgba::BLACK };
         // The first row and column have no mirror image in the picture, and a middle row is its own.
         let mirrored = (side.wrapping_sub(x), side.wrapping_sub(y));

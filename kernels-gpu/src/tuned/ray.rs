@@ -27,7 +27,8 @@ impl AlignedSphere {
             let (first, last) = (start - centre, (start + (TILE - 1) as f32) - centre);
             (first.max(-last).max(0.0), (-first).max(last))
         };
-        let ((near_x, far_x), (near_y, far_y)) = (distances(self.x, corner.x), distances(self.y, corner.y));
+        let ((near_x, far_x), (near_y, far_y)) =
+            (distances(self.x, corner.x), distances(self.y, corner.y));
         let Some(most) = self.rise(near_x, near_y) else { return (NOTHING, NOTHING) };
         (self.z + most, self.rise(far_x, far_y).map_or(NOTHING, |least| self.z + least))
     }
@@ -82,7 +83,8 @@ pub fn trace_tuned(scene: &[AlignedSphere], mut pixels: Output<Rgba>) {
     let mut found = shared_array![u32; 4 * WARPS];
     let me = (thread::thread_idx_x() + thread::thread_idx_y() * TILE) % THREADS;
     let (pixel, start) = (plane::position(), |block: usize| (block * TILE) as u32);
-    let corner = Ray::through((start(thread::block_idx_x()), start(thread::block_idx_y())), *pixels);
+    let corner =
+        Ray::through((start(thread::block_idx_x()), start(thread::block_idx_y())), *pixels);
     let (mut ray, mut floor) = (Ray::through(pixel, *pixels), NOTHING);
 
     for batch in scene.chunks(4 * THREADS) {
@@ -90,7 +92,9 @@ pub fn trace_tuned(scene: &[AlignedSphere], mut pixels: Output<Rgba>) {
             batch.get(i * THREADS + me).map_or((NOTHING, NOTHING), |sphere| sphere.heights(&corner))
         });
         floor = heights.iter().fold(floor, |floor, &(_, least)| floor.max(least));
-        floor = [16, 8, 4, 2, 1].iter().fold(floor, |floor, &it| floor.max(warp::shuffle_xor(floor, it)));
+        floor = [16, 8, 4, 2, 1]
+            .iter()
+            .fold(floor, |floor, &it| floor.max(warp::shuffle_xor(floor, it)));
         if me.is_multiple_of(warp::SIZE) {
             floors[me / warp::SIZE] = floor;
         }

@@ -95,16 +95,37 @@ pub fn take() -> Vec<Span> {
 }
 
 /// A step's first event comes when its stream is ready for it, and it may then wait for another stream's
-/// copy in the same direction. So it is taken to start when that ends.
+/// copy in the same direction, or for another thread's step in its own. So it is taken to start when that ends.
 fn leave_out_waits(spans: &mut [Span]) {
     let mut order = Vec::from_iter(spans.iter_mut());
     order.sort_by_key(|span| span.time.end);
-    let mut free_at = BTreeMap::new();
-    for span in
-        order.into_iter().filter(|it| matches!(it.task, Task::Upload(_) | Task::Download(_)))
-    {
-        let engine = (span.device, matches!(span.task, Task::Upload(_)));
-        let before = free_at.insert(engine, span.time.end).unwrap_or_default();
-        span.time.start = span.time.start.max(before);
+    let (mut streams, mut engines) = (BTreeMap::new(), BTreeMap::new());
+    for Span { task, device, stream, time } in order {
+        let is_upload = matches!(task, Task::Upload(_));
+        let engine = (is_upload || matches!(task, Task::Download(_)))
+            .then(|| engines.insert((*device, is_upload), time.end));
+        let before = streams.insert((*device, *stream), time.end).max(engine.flatten());
+        time.start = time.start.max(before.unwrap_or_default());
     }
+}
+
+#[test]
+fn steps_of_one_stream_or_one_engine_never_overlap() {
+    let span = |(task, stream, end)| Span {
+        task,
+        device: 0,
+        stream,
+        time: Duration::ZERO..Duration::from_secs(end),
+    };
+    let kernel = || Task::Kernel("k".into());
+    let mut spans = [
+        (Task::Upload(1), 0, 1),
+        (Task::Upload(1), 2, 2),
+        (kernel(), 0, 3),
+        (kernel(), 0, 4),
+        (kernel(), 4, 5),
+    ]
+    .map(span);
+    leave_out_waits(&mut spans);
+    assert_eq!(spans.map(|it| it.time.start.as_secs()), [0, 1, 1, 3, 0]);
 }

@@ -110,6 +110,8 @@ pub struct Atomic {
     pub in_shared: Update,
     /// Whether the new value owes nothing to the old.
     pub replaces: bool,
+    /// Whether it adds whole numbers of 32 bits.
+    pub is_count: bool,
 }
 
 pub struct TextureFetch {

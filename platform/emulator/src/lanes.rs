@@ -52,6 +52,21 @@ pub fn select(test: impl Fn(usize) -> bool) -> Mask {
     (flags.iter().zip(BIT.0).fold(0, |mask, (&flag, bit)| mask | flag as i8 as Mask & bit))
 }
 
+/// Does `work` with the widest vectors that the processor has. It must be `#[inline(always)]`.
+#[inline(always)]
+pub fn widely<R>(work: impl FnOnce() -> R) -> R {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi2") {
+        #[target_feature(enable = "avx2,bmi2")]
+        fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        // SAFETY: the processor has both features.
+        return unsafe { with_avx2(work) };
+    }
+    work()
+}
+
 #[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 pub struct Row(pub [u32; WARP_SIZE]);

@@ -24,15 +24,17 @@ enum Variant {
 pub fn main() -> ExitCode {
     sample!(Variant)
         .side(1024, Needs { host: 28, device: 12 })
-        .on_emulator(228) // Large enough for a tile of the tuned kernel to touch no edge.
+        .on_emulator(112)
         .checks_take(66)
-        .ragged(37)
+        .ragged(229) // Large enough for a tile of the tuned kernel to touch no edge.
         .flags([Flag::Threads, Flag::Output, Flag::Frames])
         .run(heat)
 }
 
 fn heat(run: &Run) -> Result<()> {
-    let (side, frames) = (run.size(), run.frames().unwrap_or(1));
+    // Someone who waits for a window should not wait for each variant to play the whole film first.
+    let frames = run.frames().filter(|_| run.is_unattended() || run.output().is_some());
+    let (side, frames) = (run.size(), frames.unwrap_or(1));
     let (expected, time) = on_cpu(|| cpu::field_after(side, frames));
     run.baseline("cpu, all cores", Row::unchecked().kernel(time / frames));
 

@@ -20,7 +20,10 @@ impl Sum {
     }
 
     fn add_product(self, a: f32, b: Self) -> Self {
-        Self { value: self.value + f64::from(a) * b.value, size: self.size + f64::from(a.abs()) * b.size }
+        Self {
+            value: self.value + f64::from(a) * b.value,
+            size: self.size + f64::from(a.abs()) * b.size,
+        }
     }
 
     /// How far `other` is off, as a share of the size.
@@ -43,12 +46,15 @@ fn weight(column: usize) -> f32 {
 }
 
 fn total(row: &[f32]) -> Sum {
-    row.iter().enumerate().fold(Sum::default(), |sum, (x, &it)| sum.add_product(it, Sum::of(weight(x))))
+    row.iter()
+        .enumerate()
+        .fold(Sum::default(), |sum, (x, &it)| sum.add_product(it, Sum::of(weight(x))))
 }
 
 impl Exact {
     pub fn product(a: &Matrix, b: &Matrix) -> Self {
-        let [inner, width, height] = [a.layout.width, b.layout.width, a.layout.height].map(|it| it as usize);
+        let [inner, width, height] =
+            [a.layout.width, b.layout.width, a.layout.height].map(|it| it as usize);
         let row = |y: usize| {
             let mut sums = vec![Sum::default(); width];
             for (&a, b) in a.values[y * inner..][..inner].iter().zip(b.values.chunks(width)) {
@@ -57,9 +63,14 @@ impl Exact {
             (y, sums)
         };
         let count = (MOST_PRODUCTS / (inner * width)).max(2).min(height);
-        let rows = (0..count).into_par_iter().map(|i| row(i * (height - 1) / (count - 1).max(1))).collect();
+        let rows = (0..count)
+            .into_par_iter()
+            .map(|i| row(i * (height - 1) / (count - 1).max(1)))
+            .collect();
         let weighted: Vec<Sum> = b.values.par_chunks(width).map(total).collect();
-        let of_row = |a: &[f32]| a.iter().zip(&weighted).fold(Sum::default(), |sum, (&a, &b)| sum.add_product(a, b));
+        let of_row = |a: &[f32]| {
+            a.iter().zip(&weighted).fold(Sum::default(), |sum, (&a, &b)| sum.add_product(a, b))
+        };
         Self { width, rows, totals: a.values.par_chunks(inner).map(of_row).collect() }
     }
 
@@ -81,7 +92,9 @@ impl Exact {
         let is_wrong = |error: f64| error > tolerance || error.is_nan();
         if let Some((x, y, error)) = self.errors(product).find_first(|it| is_wrong(it.2)) {
             let found = product[x + y * self.width];
-            return Err(format!("column {x} of row {y} is {found}, off by {error:.1e} of its products' size"));
+            return Err(format!(
+                "column {x} of row {y} is {found}, off by {error:.1e} of its products' size"
+            ));
         }
         let rows = product.par_chunks(self.width).zip(&self.totals);
         match rows.position_first(|(row, exact)| is_wrong(exact.error(total(row).value))) {

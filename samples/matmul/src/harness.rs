@@ -65,10 +65,15 @@ fn matmul(run: &Run) -> Result<()> {
     let usual = if run.is_rehearsal() { (inner - 6, inner - 70) } else { (inner, inner) };
     let (rows, columns) = (flags.rows.unwrap_or(usual.0), flags.columns.unwrap_or(usual.1));
     if rows.max(columns) > inner {
-        return Err(Refusal::Usage(format!("--rows and --columns are at most --size, which is {inner}")).into());
+        return Err(Refusal::Usage(format!(
+            "--rows and --columns are at most --size, which is {inner}"
+        ))
+        .into());
     }
-    let (a, b) = (random(run, 0, inner, rows, flags.spread), random(run, 1, columns, inner, flags.spread));
-    let (exact, multiprocessors, redone) = (Exact::product(&a, &b), run.multiprocessors()?, Cell::new(0));
+    let (a, b) =
+        (random(run, 0, inner, rows, flags.spread), random(run, 1, columns, inner, flags.spread));
+    let (exact, multiprocessors, redone) =
+        (Exact::product(&a, &b), run.multiprocessors()?, Cell::new(0));
 
     run.each_variant(|variant| {
         if variant == Variant::Tensor && flags.spread > 0 {
@@ -80,19 +85,29 @@ fn matmul(run: &Run) -> Result<()> {
             Variant::Registers => multiply(register_tiles, LARGE_TILE, &a, &b),
             Variant::Pipelined => tuned::pipelined(&a, &b),
             Variant::Tensor => multiply_on_tensor_cores(&a, &b),
-            Variant::Tuned => tuned::split(&a, &b, multiprocessors as usize).map(|(product, tiles)| {
-                redone.set(tiles);
-                product
-            }),
+            Variant::Tuned => {
+                tuned::split(&a, &b, multiprocessors as usize).map(|(product, tiles)| {
+                    redone.set(tiles);
+                    product
+                })
+            }
         };
         // Each addition may be off by 2^-24 of the sum, either way. Rounding to f16 costs each factor
         // 2^-11, and more under 2^-14.
         let of_sums = (12.0 + 2.0 * f64::from(inner).sqrt()) / f64::from(1 << 24);
         let tolerance = of_sums + if variant == Variant::Tensor { 1.0 / 512.0 } else { 0.0 };
-        let timed = if variant == Variant::Tuned { Timed::ClearingAndKernels } else { Timed::Kernels };
+        let timed =
+            if variant == Variant::Tuned { Timed::ClearingAndKernels } else { Timed::Kernels };
         let measured = run.measure(timed, lesson, |product| exact.check(product, tolerance))?;
-        let (error, operations) = (exact.error(&measured.output), 2.0 * [rows, inner, columns].map(f64::from).iter().product::<f64>());
-        let row = measured.row().operations(operations).data("error", error).cell("error", format!("{error:.1e}"));
+        let (error, operations) = (
+            exact.error(&measured.output),
+            2.0 * [rows, inner, columns].map(f64::from).iter().product::<f64>(),
+        );
+        let row = measured
+            .row()
+            .operations(operations)
+            .data("error", error)
+            .cell("error", format!("{error:.1e}"));
         Ok(if variant == Variant::Tuned { row.data("tiles_redone", redone.get()) } else { row })
     })
 }

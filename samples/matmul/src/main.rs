@@ -25,7 +25,12 @@ fn layout(width: u32, height: u32) -> Layout {
 }
 
 /// Each block of `kernel` works out a square of this `side`.
-fn multiply(kernel: Kernel<(Input<f32>, Input<f32>, Output<f32>)>, side: usize, a: &Matrix, b: &Matrix) -> Result<Vec<f32>> {
+fn multiply(
+    kernel: Kernel<(Input<f32>, Input<f32>, Output<f32>)>,
+    side: usize,
+    a: &Matrix,
+    b: &Matrix,
+) -> Result<Vec<f32>> {
     let left = DeviceBuffer::from_slice(&a.values)?;
     let right = DeviceBuffer::from_slice(&b.values)?;
     let shape = layout(b.layout.width, a.layout.height);
@@ -44,14 +49,17 @@ fn multiply(kernel: Kernel<(Input<f32>, Input<f32>, Output<f32>)>, side: usize, 
 fn multiply_on_tensor_cores(a: &Matrix, b: &Matrix) -> Result<Vec<f32>> {
     const WARPS: usize = 4;
     let (width, height) = (b.layout.width as usize, a.layout.height as usize);
-    let [inner, wide, high] = [a.layout.width as usize, width, height].map(|it| it.next_multiple_of(tensor::SIDE));
+    let [inner, wide, high] =
+        [a.layout.width as usize, width, height].map(|it| it.next_multiple_of(tensor::SIDE));
     let left = DeviceBuffer::from_slice(&padded(a, inner, high))?;
     let right = DeviceBuffer::from_slice(&padded(b, wide, inner))?;
     let mut product = DeviceBuffer::zeroed(wide * high)?;
 
     let blocks = (wide / tensor::SIDE, high.div_ceil(WARPS * tensor::SIDE));
     // SAFETY: one warp writes each tile.
-    unsafe { launch!(tensor_tiles<<<blocks, (warp::SIZE, WARPS)>>>(&left, &right, &mut product, inner, wide))? };
+    unsafe {
+        launch!(tensor_tiles<<<blocks, (warp::SIZE, WARPS)>>>(&left, &right, &mut product, inner, wide))?
+    };
 
     let product = product.as_host_vec()?;
     Ok(product.chunks(wide).take(height).flat_map(|row| &row[..width]).copied().collect())
@@ -59,7 +67,9 @@ fn multiply_on_tensor_cores(a: &Matrix, b: &Matrix) -> Result<Vec<f32>> {
 
 fn padded(matrix: &Matrix, width: usize, height: usize) -> Vec<f16> {
     let mut padded = vec![f16::ZERO; width * height];
-    for (to, from) in padded.chunks_mut(width).zip(matrix.values.chunks(matrix.layout.width as usize)) {
+    for (to, from) in
+        padded.chunks_mut(width).zip(matrix.values.chunks(matrix.layout.width as usize))
+    {
         to.iter_mut().zip(from).for_each(|(to, &from)| *to = f16::from_f32(from));
     }
     padded

@@ -12,7 +12,8 @@ pub fn pipelined(a: &Matrix, b: &Matrix) -> Result<Vec<f32>> {
     use pipelined::*;
     let shape = layout(b.layout.width, a.layout.height);
     let (blocks, steps) = (shape.tiles((SIDE, SIDE)), (a.layout.width as usize).div_ceil(DEPTH));
-    let (left, right) = (DeviceBuffer::from_slice(&a.values)?, DeviceBuffer::from_slice(&b.values)?);
+    let (left, right) =
+        (DeviceBuffer::from_slice(&a.values)?, DeviceBuffer::from_slice(&b.values)?);
     let mut product = DeviceBuffer::zeroed((shape.width * shape.height) as usize)?;
 
     // SAFETY: `pack` fills every panel before any is read. One thread writes each element, and barriers
@@ -30,9 +31,11 @@ pub fn pipelined(a: &Matrix, b: &Matrix) -> Result<Vec<f32>> {
 /// Also gives how many tiles the f32 units had to redo.
 pub fn split(a: &Matrix, b: &Matrix, multiprocessors: usize) -> Result<(Vec<f32>, usize)> {
     use split::*;
-    let (shape, steps) = (layout(b.layout.width, a.layout.height), (a.layout.width as usize).div_ceil(tensor::SIDE));
+    let (shape, steps) =
+        (layout(b.layout.width, a.layout.height), (a.layout.width as usize).div_ceil(tensor::SIDE));
     // Large blocks are faster, if there are enough for every multiprocessor.
-    let blocks_with = |n: usize| shape.tiles((WARPS.0 * n * tensor::SIDE, WARPS.1 * n * tensor::SIDE));
+    let blocks_with =
+        |n: usize| shape.tiles((WARPS.0 * n * tensor::SIDE, WARPS.1 * n * tensor::SIDE));
     let (kernel, n): (Kernel<_>, _) = match blocks_with(4) {
         (across, down) if across * down >= multiprocessors => (multiply_split::<4>, 4),
         _ => (multiply_split::<2>, 2),
@@ -42,12 +45,16 @@ pub fn split(a: &Matrix, b: &Matrix, multiprocessors: usize) -> Result<(Vec<f32>
     let (across, down) = (blocks.0 * WARPS.0 * n, blocks.1 * WARPS.1 * n);
     let (large_tiles, warps) = (shape.tiles((LARGE_TILE, LARGE_TILE)), THREADS / warp::SIZE);
 
-    let (left, right) = (DeviceBuffer::from_slice(&a.values)?, DeviceBuffer::from_slice(&b.values)?);
+    let (left, right) =
+        (DeviceBuffer::from_slice(&a.values)?, DeviceBuffer::from_slice(&b.values)?);
     let (left, right) = ((&left, a.layout), (&right, b.layout));
     let mut product = DeviceBuffer::zeroed((shape.width * shape.height) as usize)?;
-    let notes = DeviceBuffer::<u32>::zeroed(2 * (down + across) * tensor::SIDE + large_tiles.0 * large_tiles.1)?;
+    let notes = DeviceBuffer::<u32>::zeroed(
+        2 * (down + across) * tensor::SIDE + large_tiles.0 * large_tiles.1,
+    )?;
     let (rows, columns) = (2 * down * tensor::SIDE, 2 * (down + across) * tensor::SIDE);
-    let (mut rows, mut columns, mut doubts) = (notes.index(..rows), notes.index(rows..columns), notes.index(columns..));
+    let (mut rows, mut columns, mut doubts) =
+        (notes.index(..rows), notes.index(rows..columns), notes.index(columns..));
 
     // SAFETY: `split` fills every tile before any is read. One thread writes each element, the notes are
     // written by atomics, and barriers order shared memory.

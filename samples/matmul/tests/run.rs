@@ -13,7 +13,12 @@ fn any_size_works() {
 fn errors(flags: &str) -> (impl Fn(&str) -> f64, u64) {
     let rows = sample!().passes(flags).variants;
     let redone = rows.last().unwrap().figures["tiles_redone"].as_u64().unwrap();
-    (move |name: &str| rows.iter().find(|it| it.name == name).unwrap().figures["error"].as_f64().unwrap(), redone)
+    (
+        move |name: &str| {
+            rows.iter().find(|it| it.name == name).unwrap().figures["error"].as_f64().unwrap()
+        },
+        redone,
+    )
 }
 
 #[test]

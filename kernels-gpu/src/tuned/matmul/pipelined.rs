@@ -37,7 +37,9 @@ pub fn multiply_panels(left: &[Panel], right: &[Panel], steps: usize, mut c: Out
     let left = &left[thread::block_idx_y() * steps..][..steps];
     let right = &right[thread::block_idx_x() * steps..][..steps];
     // A thread moves two fours of each factor's panel.
-    let fetch = |step: usize| -> [u128; 4] { from_fn(|i| [left, right][i / 2][step][me + i % 2 * THREADS].to_bits()) };
+    let fetch = |step: usize| -> [u128; 4] {
+        from_fn(|i| [left, right][i / 2][step][me + i % 2 * THREADS].to_bits())
+    };
 
     let (mut sums, mut next) = ([[0.0f32; 16]; 8], fetch(0));
     for step in 0..steps {

@@ -36,14 +36,16 @@ fn exponent(largest: u32) -> i32 {
 #[kernel]
 pub fn find_largest(matrix: Input<f32>, is_left: bool, lines: &[Atomic<u32>]) {
     let (x, top) = (thread::index_1d(), thread::block_idx_y() * PATCH.1);
-    let mut sizes: [u32; PATCH.1] = from_fn(|i| or_zero(&matrix, (x as u32, (top + i) as u32)).abs().to_bits());
+    let mut sizes: [u32; PATCH.1] =
+        from_fn(|i| or_zero(&matrix, (x as u32, (top + i) as u32)).abs().to_bits());
     let mut line = x;
     if is_left {
         // Lanes swap halves five times, after which lane `i` has all that its warp read of row `i`.
         for half in [16, 8, 4, 2, 1] {
             for i in 0..half {
                 let (low, high) = (sizes[i], sizes[i + half]);
-                let (kept, given) = if warp::lane_id() & half == 0 { (low, high) } else { (high, low) };
+                let (kept, given) =
+                    if warp::lane_id() & half == 0 { (low, high) } else { (high, low) };
                 sizes[i] = kept.max(warp::shuffle_xor(given, half));
             }
         }
@@ -59,9 +61,18 @@ pub fn find_largest(matrix: Input<f32>, is_left: bool, lines: &[Atomic<u32>]) {
 /// Each warp splits one tile. Those that a block of the product needs lie together, `per_step` for each of
 /// its `steps`. The grid covers the matrix as it is padded to whole blocks.
 #[kernel]
-pub fn split(matrix: Input<f32>, is_left: bool, lines: &[Atomic<u32>], per_step: u32, steps: u32, mut tiles: Global<SplitTile>) {
-    let (lane, across, down) = (warp::lane_id(), thread::index_1d() / warp::SIZE, thread::block_idx_y());
-    let (step, tile) = if is_left { (across as u32, down as u32) } else { (down as u32, across as u32) };
+pub fn split(
+    matrix: Input<f32>,
+    is_left: bool,
+    lines: &[Atomic<u32>],
+    per_step: u32,
+    steps: u32,
+    mut tiles: Global<SplitTile>,
+) {
+    let (lane, across, down) =
+        (warp::lane_id(), thread::index_1d() / warp::SIZE, thread::block_idx_y());
+    let (step, tile) =
+        if is_left { (across as u32, down as u32) } else { (down as u32, across as u32) };
     let place = ((tile / per_step * steps + step) * per_step + tile % per_step) as usize;
     if step >= steps || place >= tiles.len() {
         return;
@@ -106,9 +117,12 @@ pub fn multiply_split<const N: usize>(
 
     // The block moves four tiles at a time: first the left ones, and then the right ones.
     let left = left[thread::block_idx_y() * steps * lefts..][..steps * lefts].chunks_exact(lefts);
-    let right = right[thread::block_idx_x() * steps * rights..][..steps * rights].chunks_exact(rights);
+    let right =
+        right[thread::block_idx_x() * steps * rights..][..steps * rights].chunks_exact(rights);
     let mut coming = left.zip(right).map(|(left, right)| -> [u128; 6] {
-        let tiles = |i: usize| if 4 * i < lefts { &left[4 * i..] } else { &right[(4 * i - lefts) % rights..] };
+        let tiles = |i: usize| {
+            if 4 * i < lefts { &left[4 * i..] } else { &right[(4 * i - lefts) % rights..] }
+        };
         from_fn(|i| tiles(i).as_flattened()[me].to_bits())
     });
     let place = (me / 64 * SIDE + me % SIDE) * STRIDE / 8 + me % 64 / SIDE;
@@ -149,7 +163,8 @@ pub fn multiply_split<const N: usize>(
         warp::sync_warp();
         let top = ((thread::block_idx_y() * WARPS.1 + down) * N + i) * SIDE;
         for (y, sums) in (top..c.height as usize).zip(strip.chunks_exact(width)) {
-            for x in (0..width / warp::SIZE).map(|it| left_edge + it * warp::SIZE + warp::lane_id()) {
+            for x in (0..width / warp::SIZE).map(|it| left_edge + it * warp::SIZE + warp::lane_id())
+            {
                 if x < c.width as usize {
                     let (row, column) = (rows.as_chunks().0[y], columns.as_chunks().0[x]);
                     let (value, is_sure) = unscaled(sums[x - left_edge], row, column, steps);
@@ -167,7 +182,12 @@ pub fn multiply_split<const N: usize>(
 
 /// An element of the product, and whether its tiny factors have cost it less than f32 would lose anyway.
 #[inline(always)]
-fn unscaled(sum: f32, [row, tiny_in_row]: [u32; 2], [column, tiny_in_column]: [u32; 2], steps: usize) -> (f32, bool) {
+fn unscaled(
+    sum: f32,
+    [row, tiny_in_row]: [u32; 2],
+    [column, tiny_in_column]: [u32; 2],
+    steps: usize,
+) -> (f32, bool) {
     let scale = f64::from_bits(((1023 - exponent(row) - exponent(column)) as u64) << 52);
     // A tiny value is off by about 2^-26, and meets one under 2^15. Each of f32's additions is off by
     // about 2^-26 of the sum. Errors of both kinds add up as their squares do.

@@ -65,7 +65,38 @@ impl History {
             return Ok(());
         }
         self.spread_runs(observer);
-        self.visit_all(request, record, class, observer)
+        let mask = request.mask & !self.stood_for(request, record, class, observer);
+        self.visit_all(Request { mask, ..request }, record, class, observer)
+    }
+
+    /// The lanes whose word has had nothing but like accesses, from two warps of this block since its last
+    /// barrier. If those do not conflict with each other, one more changes nothing.
+    #[inline]
+    fn stood_for(
+        &self,
+        request: Request,
+        record: Record,
+        class: Class,
+        observer: &Observer,
+    ) -> Mask {
+        let (first, second) = self.records.split_at(self.words);
+        let is_harmless = class.rivals() & class.bit() == 0 && observer.has_only_barriers;
+        if !is_harmless
+            || request.bytes != 4
+            || second.len() != first.len()
+            || !self.crowds.is_empty()
+        {
+            return 0;
+        }
+        let (new, shortcut) =
+            (observer.packing.complete(record, 0, class, 0b1111), observer.shortcut());
+        select(|lane| {
+            let word = (request.offsets.0[lane] % PAGE_BYTES / 4) as usize;
+            first
+                .get(word)
+                .zip(second.get(word))
+                .is_some_and(|(&a, &b)| shortcut.stand_for([a, b], new))
+        })
     }
 
     /// Remembers one lane's access to one word, or returns the earlier one that it races with.

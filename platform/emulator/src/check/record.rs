@@ -120,6 +120,15 @@ impl Shortcut {
             | same(self.block) & (old.0 < self.barrier)
     }
 
+    /// Whether both are like `new`, by different warps of its block, and since the same barrier.
+    #[inline(always)]
+    pub fn stand_for(self, [a, b]: [Record; 2], new: Record) -> bool {
+        let alike = self.block | ((1 << Record::LINE_SHIFT) - 1);
+        (((a.0 ^ new.0) | (b.0 ^ new.0)) & alike == 0)
+            & ((a.0 ^ b.0) & self.warp != 0)
+            & (a.0.min(b.0) >= self.barrier)
+    }
+
     /// Equal for like accesses by one thread.
     pub fn identity(self, record: Record) -> u64 {
         record.0 & (self.thread | ((1 << Record::LINE_SHIFT) - 1))

@@ -7,7 +7,7 @@ use super::{Context, Result};
 use crate::check::Request;
 use crate::code::{Access, Action, LineId, TextureFetch};
 use crate::fault::FaultKind;
-use crate::lanes::{Mask, Row, WARP_SIZE, first, lanes, select};
+use crate::lanes::{Mask, Row, WARP_SIZE, first, lanes, select, widely};
 use crate::load::shared_address;
 use crate::memory::*;
 use crate::profile::{Traffic, Verb};
@@ -26,7 +26,7 @@ pub enum Target<'a> {
 
 impl<'a> Target<'a> {
     /// The target, and its address.
-    #[inline]
+    #[inline(always)]
     pub fn of(
         address: u64,
         context: &'a Context,
@@ -130,8 +130,16 @@ impl Runner<'_, '_> {
         lanes(mask).any(|lane| ![SHARED_WINDOW, LOCAL_WINDOW].contains(&space(lane)))
     }
 
+    pub fn access(&mut self, access: &Access, lanes: Mask) -> Result {
+        widely(
+            #[inline(always)]
+            || self.serve(access, lanes),
+        )
+    }
+
     /// Serves the lanes one buffer at a time. Nearly always, they all want the same one.
-    pub fn access(&mut self, access: &Access, mut pending: Mask) -> Result {
+    #[inline(always)]
+    fn serve(&mut self, access: &Access, mut pending: Mask) -> Result {
         let (context, frame, is_atomic) =
             (self.context, self.path.frame.local.0, access.role.kind.is_atomic());
         let displacement =

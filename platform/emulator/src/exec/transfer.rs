@@ -3,7 +3,7 @@
 use super::access::Target;
 use crate::check::Exchanged;
 use crate::code::{Access, Action, Atomic, Part};
-use crate::lanes::{Mask, Registers, Row, WARP_SIZE, first, lanes, select};
+use crate::lanes::{Mask, Registers, Row, WARP_SIZE, first, lanes, select, widely};
 use crate::memory::{PAGE_BYTES, Storage};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
@@ -135,21 +135,25 @@ impl<'a> Transfer<'a> {
         values
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn perform(&mut self, mask: Mask) {
         match self.target {
             Target::Local(start, _) => {
                 self.perform_in(Words::<true> { all: self.words, start }, mask)
             }
-            _ => self.perform_in(self.in_common(), mask),
+            _ => widely(
+                #[inline(always)]
+                || self.perform_in(self.in_common(), mask),
+            ),
         }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn perform_in<const LOCAL: bool>(&mut self, words: Words<LOCAL>, mask: Mask) {
         match &self.access.action {
             Action::Load(parts) => parts.iter().for_each(|part| self.load(part, words, mask)),
             Action::Store(parts) => parts.iter().for_each(|part| self.store(part, words, mask)),
+            Action::Atomic(atomic) if atomic.is_count => self.count(atomic, words, mask),
             Action::Atomic(atomic) => self.update(atomic, words, mask, |_, _, _| {}),
         }
     }
@@ -165,6 +169,7 @@ impl<'a> Transfer<'a> {
             match (part.bytes, mask) {
                 (4, Mask::MAX) => values = Row(std::array::from_fn(whole)),
                 (4, _) => lanes(mask).for_each(|lane| values.0[lane] = whole(lane)),
+                (_, Mask::MAX) => values = Row(std::array::from_fn(read)),
                 _ => lanes(mask).for_each(|lane| values.0[lane] = read(lane)),
             }
         }
@@ -175,15 +180,33 @@ impl<'a> Transfer<'a> {
     fn store<const LOCAL: bool>(&mut self, part: &Part, words: Words<LOCAL>, mask: Mask) {
         let (offsets, values) = (&self.offsets.0, self.registers.row(part.row));
         if part.bytes == 4 && !self.access.role.kind.is_atomic() {
-            lanes(mask).for_each(|lane| {
+            let store = |lane: usize| {
                 words.at(offsets[lane] + part.offset, lane).0.store(values[lane], Relaxed)
-            });
+            };
+            if mask == Mask::MAX {
+                (0..WARP_SIZE).for_each(store)
+            } else {
+                lanes(mask).for_each(store)
+            }
         } else {
             for lane in lanes(mask) {
                 self.changed_memory |=
                     words.write(offsets[lane] + part.offset, lane, part.bytes, values[lane]);
             }
         }
+    }
+
+    /// The commonest atomic by far.
+    #[inline(always)]
+    fn count<const LOCAL: bool>(&mut self, atomic: &Atomic, words: Words<LOCAL>, mask: Mask) {
+        let (amounts, mut found) = (self.registers.row(atomic.inputs[0].lo), Row::default());
+        for lane in lanes(mask) {
+            let word = words.at(self.offsets.0[lane], lane).0;
+            found.0[lane] = word.load(Relaxed);
+            word.store(found.0[lane].wrapping_add(amounts[lane]), Relaxed);
+        }
+        self.changed_memory |= mask & select(|lane| amounts[lane] != 0) != 0;
+        self.registers.set_row(atomic.old.lo, &found, mask);
     }
 
     /// Tells `note` each lane, with the old value and the new.

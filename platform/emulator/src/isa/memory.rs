@@ -158,6 +158,7 @@ fn atomic(d: &mut Decoder, address: usize) -> Result<Atomic> {
         in_global,
         in_shared,
         replaces: name == "exch",
+        is_count: name == "add" && matches!(d.ty, Type::U32 | Type::S32),
     })
 }
 

@@ -6,3 +6,4 @@ pub mod names;
 pub mod parameters;
 pub mod resources;
 pub mod rust_cuda;
+pub mod tiles;
