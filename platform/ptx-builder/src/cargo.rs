@@ -2,7 +2,7 @@
 
 use crate::stamp::Inputs;
 use crate::toolchain::{FEATURES, Outputs, TARGET};
-use crate::{Error, Result, Toolchain, error::at, files, sysroot, tidy};
+use crate::{Error, Result, Toolchain, error::at, files, slashes, sysroot, tidy};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::{env, process::Command};
@@ -67,7 +67,7 @@ impl Package {
         for artifact in messages.iter().filter(|message| message["reason"] == "compiler-artifact") {
             self.add_inputs_of(artifact, inputs)?;
         }
-        tidy::finish(&outputs, self.root(), built, wanted)
+        tidy::finish(&outputs, self.root(), built, wanted).map(slashes::forward)
     }
 
     /// Runs a command of cargo's that makes no PTX, and gives the files that it made for the crate.

@@ -2,7 +2,7 @@
 
 use crate::cargo::Package;
 use crate::toolchain::{FEATURES, Outputs, run_with};
-use crate::{Result, Toolchain, error::at, files, sysroot, tidy, workspace_root};
+use crate::{Result, Toolchain, error::at, files, slashes, sysroot, tidy, workspace_root};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::{self, Command, Output};
@@ -58,6 +58,7 @@ impl FileCompiler {
             rustc.arg(format!("-Ldependency={}", folder.display()));
         }
         tidy::finish(&outputs, crate::workspace_root(), run_with(rustc, execute), |_| true)
+            .map(slashes::forward)
     }
 }
 

@@ -11,6 +11,7 @@ mod files;
 mod parts;
 mod root;
 mod script;
+mod slashes;
 mod stamp;
 mod sysroot;
 mod tidy;
