@@ -14,12 +14,14 @@ pub(crate) fn write(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     written.map_err(at(path))
 }
 
-/// Every file in and below `folder`, in name order, without editors' files and build output.
-pub(crate) fn all_in(folder: &Path) -> Result<Vec<PathBuf>> {
+/// Every file in and below `folder`, in name order, without hidden files, editors' files, and what
+/// cargo and npm make.
+pub fn all_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in fs::read_dir(folder).map_err(at(folder))?.flatten() {
         let name = entry.file_name().to_string_lossy().into_owned();
-        if name.starts_with(['.', '#']) || name.ends_with('~') || name == "target" {
+        let is_built = ["target", "node_modules"].contains(&&*name);
+        if is_built || name.starts_with(['.', '#']) || name.ends_with('~') {
             continue;
         }
         files.extend(if entry.path().is_dir() {

@@ -19,6 +19,7 @@ mod toolchain;
 
 pub use error::{Error, Result};
 pub use file::FileCompiler;
+pub use files::all_in as sources_in;
 pub use parts::{Part, Parts};
 pub use root::{running_root, workspace_root};
 pub use script::{CudaBuilder, build_script};

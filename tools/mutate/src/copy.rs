@@ -1,7 +1,7 @@
 //! A copy of the checkout, in which kernels can be spoiled and samples built.
 
 use anyhow::{Context, Result};
-use ptx_builder::{Toolchain, workspace_root};
+use ptx_builder::{Toolchain, sources_in, workspace_root};
 use std::env::{self, consts::EXE_SUFFIX};
 use std::path::{Path, PathBuf};
 use std::{fs, process::Command, time::Duration};
@@ -58,13 +58,9 @@ pub enum Outcome {
 
 /// Copies the files that differ, but for hidden ones and what cargo has built.
 fn mirror(from: &Path, to: &Path) -> Result<()> {
-    let is_source =
-        |name: &str| !["target", "node_modules"].contains(&name) && !name.starts_with('.');
-    let files = WalkDir::new(from).min_depth(1).into_iter();
-    for entry in files.filter_entry(|it| it.file_name().to_str().is_some_and(is_source)) {
-        let path = entry?.into_path();
+    for path in sources_in(from)? {
         let copy = to.join(path.strip_prefix(from)?);
-        if path.is_file() && fs::read(&copy).ok() != Some(fs::read(&path)?) {
+        if fs::read(&copy).ok() != Some(fs::read(&path)?) {
             fs::create_dir_all(copy.with_file_name(""))?;
             fs::write(&copy, fs::read(&path)?)
                 .with_context(|| format!("cannot write {}", copy.display()))?;

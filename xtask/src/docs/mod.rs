@@ -6,7 +6,7 @@ mod generated;
 
 use crate::workspace::{self, Workspace};
 use anyhow::{Context, Result, ensure};
-use ptx_builder::workspace_root;
+use ptx_builder::{sources_in, workspace_root};
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -35,7 +35,8 @@ pub fn run(flags: &Flags) -> Result<ExitCode> {
     }
 
     let mut problems = Vec::new();
-    let pages = pages(Path::new("."))?;
+    let mut pages = sources_in(Path::new("."))?;
+    pages.retain(|path| path.extension() == Some("md".as_ref()));
     for page in &pages {
         let name = page.display().to_string();
         let text = fs::read_to_string(page).context(name.clone())?.replace("\r\n", "\n");
@@ -59,23 +60,6 @@ pub fn run(flags: &Flags) -> Result<ExitCode> {
     ensure!(problems.is_empty(), "the docs have drifted:\n{}", problems.join("\n"));
     println!("{} pages agree with the code", pages.len());
     Ok(ExitCode::SUCCESS)
-}
-
-/// The Markdown files under `folder`.
-fn pages(folder: &Path) -> Result<Vec<PathBuf>> {
-    let mut found = Vec::new();
-    for entry in fs::read_dir(folder)? {
-        let path = entry?.path();
-        let is_built = path.ends_with("target") || path.ends_with("node_modules");
-        let is_ours = !is_built && !path.to_string_lossy().contains("/.");
-        if path.is_dir() && is_ours {
-            found.extend(pages(&path)?);
-        } else if path.extension() == Some("md".as_ref()) {
-            found.push(path);
-        }
-    }
-    found.sort();
-    Ok(found)
 }
 
 /// The built programs that the docs' commands stand for.

@@ -1,7 +1,7 @@
 //! A new sample in a copy of the checkout. One test takes it through every step.
 
 use crate::folder::{Folder, has, has_one_error, xtask_new};
-use ptx_builder::{Toolchain, workspace_root};
+use ptx_builder::{Toolchain, sources_in, workspace_root};
 use std::{fs, path::Path};
 
 const KERNELS: &str = "kernels-gpu/src/mine.rs";
@@ -29,16 +29,10 @@ fn a_sample_of_ones_own() {
 /// The sources, and `core` for the GPU, which takes long to build.
 fn copy_checkout(to: &Path) {
     fn copy(from: &Path, to: &Path) {
-        fs::create_dir_all(to).unwrap();
-        for entry in fs::read_dir(from).unwrap().flatten() {
-            let (from, to) = (entry.path(), to.join(entry.file_name()));
-            if from.is_file() {
-                fs::copy(from, to).unwrap();
-            } else if !entry.file_name().to_string_lossy().starts_with('.')
-                && !["target", "node_modules"].iter().any(|it| from.ends_with(it))
-            {
-                copy(&from, &to);
-            }
+        for file in sources_in(from).unwrap() {
+            let copy = to.join(file.strip_prefix(from).unwrap());
+            fs::create_dir_all(copy.with_file_name("")).unwrap();
+            fs::copy(file, copy).unwrap();
         }
     }
     copy(workspace_root(), to);

@@ -3,10 +3,9 @@
 use super::workflow;
 use crate::course::{Course, Lab, shown};
 use anyhow::{Context, Result, ensure};
-use ptx_builder::{RUST_VERSION, workspace_root};
+use ptx_builder::{RUST_VERSION, sources_in, workspace_root};
 use std::path::{self, Path, PathBuf};
 use std::{fs, io};
-use walkdir::{DirEntry, WalkDir};
 
 /// All that is handed out, besides the labs. Whatever else a teacher keeps in the checkout stays there.
 pub(crate) const PARTS: [&str; 24] = [
@@ -89,14 +88,8 @@ fn write(course: Course, labs: &[&Lab], folder: &Path, is_for_gradescope: bool) 
     let parts =
         PARTS.into_iter().chain(["labs/course/plan.toml"]).map(|it| workspace_root().join(it));
     for part in parts.filter(|it| it.exists()).chain(files) {
-        let is_source = |it: &DirEntry| {
-            !["target", "node_modules", ".git"].iter().any(|name| it.file_name() == *name)
-        };
-        for entry in WalkDir::new(part).into_iter().filter_entry(is_source) {
-            let from = entry?.into_path();
-            if from.is_file() {
-                fs::copy(&from, with_room(folder.join(from.strip_prefix(workspace_root())?))?)?;
-            }
+        for from in if part.is_dir() { sources_in(&part)? } else { vec![part] } {
+            fs::copy(&from, with_room(folder.join(from.strip_prefix(workspace_root())?))?)?;
         }
     }
 
