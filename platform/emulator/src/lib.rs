@@ -37,6 +37,8 @@ pub mod limits;
 mod load;
 mod machine;
 mod memory;
+#[cfg(all(windows, target_env = "gnu", target_arch = "x86_64"))]
+mod mingw;
 mod place;
 pub mod profile;
 mod ptx;
