@@ -6,7 +6,7 @@
 //! anywhere else are in the part `lib`.
 
 use crate::cargo::Package;
-use crate::stamp::{Hash, Inputs, Snapshot, portable, with_slashes};
+use crate::stamp::{Hash, Inputs, Snapshot, portable};
 use crate::toolchain::{TARGET, run};
 use crate::{Error, Result, Toolchain, error::at, files, sysroot, workspace_root};
 use std::cell::OnceCell;
@@ -93,7 +93,7 @@ impl Parts {
                 ));
             }
             let tree = String::from_utf8_lossy(&output.stdout);
-            let tree = with_slashes(&tree.replace(&*workspace_root().to_string_lossy(), ""));
+            let tree = tree.replace(&*workspace_root().to_string_lossy(), "").replace('\\', "/");
             Ok(tree
                 .split_inclusive('\n')
                 .skip(1)

@@ -131,11 +131,7 @@ impl Snapshot {
 /// A path as PTX spells it: from the workspace root, with forward slashes.
 pub(crate) fn portable(path: &Path) -> String {
     let path = path.strip_prefix(workspace_root()).unwrap_or(path);
-    with_slashes(&path.to_string_lossy())
-}
-
-pub(crate) fn with_slashes(text: &str) -> String {
-    text.replace('\\', "/")
+    path.to_string_lossy().replace('\\', "/")
 }
 
 /// As a JSON string in ASCII, which is all that PTX may hold.
