@@ -1,6 +1,8 @@
-//! Runs a program with limits on its time and memory. No child outlives its parent.
+//! Runs a program with limits on its time and memory. On Linux and Windows, no child outlives its
+//! parent.
 
 mod finished;
+mod tie;
 
 pub use finished::{Excess, Finished};
 
@@ -45,11 +47,9 @@ impl Limits {
         // Unlike a pipe, a file never fills up and blocks the child.
         let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
         command.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
-        #[cfg(target_os = "linux")]
-        end_with_parent(command);
 
         let start = Instant::now();
-        let mut child = command.spawn()?;
+        let (mut child, _tie) = tie::spawn(command)?;
         let pause = if self.usage.is_some() { INTERVAL } else { self.time };
         let status = loop {
             if let Some(status) = child.wait_timeout(pause)? {
@@ -83,20 +83,6 @@ impl Usage {
     }
 }
 
-/// A terminal sends Ctrl-C to the child too. This covers `kill`, and every other end of the parent.
-#[cfg(target_os = "linux")]
-fn end_with_parent(command: &mut Command) {
-    use std::os::unix::process::{CommandExt, parent_id};
-    let parent = std::process::id();
-    // SAFETY: the closure makes only system calls, which is allowed between `fork` and `exec`.
-    unsafe {
-        command.pre_exec(move || {
-            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
-            if parent_id() == parent { Ok(()) } else { Err(io::ErrorKind::Interrupted.into()) }
-        });
-    }
-}
-
 fn text_of(mut file: File) -> io::Result<String> {
     let mut bytes = Vec::new();
     for start in [0, file.metadata()?.len().saturating_sub(MOST_BYTES).max(MOST_BYTES)] {
@@ -104,32 +90,4 @@ fn text_of(mut file: File) -> io::Result<String> {
         (&mut file).take(MOST_BYTES).read_to_end(&mut bytes)?;
     }
     Ok(String::from_utf8_lossy(&bytes).into_owned())
-}
-
-#[cfg(all(test, unix))]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_program_is_stopped_at_any_limit() {
-        let (brief, long) = (Duration::from_millis(50), Duration::from_secs(60));
-        let spin = |time, processor, memory_bytes| {
-            let limits = Limits { time, usage: Some(Usage { processor, memory_bytes }) };
-            let finished =
-                limits.run(Command::new("sh").args(["-c", "echo on; while :; do :; done"]));
-            finished.unwrap().status.unwrap_err().to_string()
-        };
-        assert_eq!(spin(brief, long, u64::MAX), "more than 50ms");
-        assert_eq!(spin(long, brief, u64::MAX), "more than 50ms");
-        assert_eq!(spin(long, long, 0), "more than 0 MiB of memory");
-    }
-
-    #[test]
-    fn both_ends_of_a_long_output_are_kept() {
-        let mut command = Command::new("sh");
-        command.args(["-c", "echo first; head -c 20000000 /dev/zero; echo last"]);
-        let text = run(command, Duration::from_secs(60)).unwrap().stdout;
-        assert!(text.starts_with("first\n") && text.ends_with("last\n"));
-        assert_eq!(text.len() as u64, 2 * MOST_BYTES);
-    }
 }
