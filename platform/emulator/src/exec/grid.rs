@@ -3,6 +3,12 @@
 //! Blocks can affect each other only through atomics in global memory, or by a race. So two phases
 //! take turns. In the first, blocks run freely on any core until they finish or come to such an atomic.
 //! In the second, as many as the device has room for take turns on one core, in the schedule's order.
+//!
+//! Nothing here relies on x86's strong memory order. The helpers of the first phase are spawned and
+//! joined within it, which orders every word that they write before the second, and a block passes
+//! between threads only under the queue's lock. So `Relaxed` is enough for the words of memory. It is
+//! for `full_at` and `fault_at` too: both change only under that lock, and only fall while helpers run,
+//! so one that reads an old value does no more than run a block that could have waited.
 
 use super::block::{Block, Progress};
 use super::meter::Meter;
