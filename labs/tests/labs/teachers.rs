@@ -42,6 +42,7 @@ fn a_handout_has_no_answers_and_the_program_works_on_the_copy_that_it_is_run_in(
     {
         assert!(!desk.path("copy").join(gone).exists(), "{gone}");
     }
+    assert!(desk.path("copy/.devcontainer/setup.sh").is_file());
     let workflow = desk.read("copy/.github/workflows/classroom.yml");
     assert!(
         workflow.contains("check '24-allocate-and-copy'")

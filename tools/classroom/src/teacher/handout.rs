@@ -8,8 +8,9 @@ use std::path::{self, Path, PathBuf};
 use std::{fs, io};
 
 /// All that is handed out, besides the labs. Whatever else a teacher keeps in the checkout stays there.
-pub(crate) const PARTS: [&str; 24] = [
+pub(crate) const PARTS: [&str; 25] = [
     ".cargo",
+    ".devcontainer",
     ".gitattributes",
     ".gitignore",
     ".vscode",
