@@ -1,7 +1,7 @@
 //! Finding the workspace's samples, and building programs with cargo.
 
 use anyhow::{Context, Result, ensure};
-use ptx_builder::workspace_root;
+use ptx_builder::{ONE_BUILD, workspace_root};
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -73,14 +73,12 @@ impl Workspace {
 
     /// Builds `cbe` and the samples that are `wanted`, and returns their programs.
     pub fn build(&self, wanted: impl Fn(&str) -> bool) -> Result<Vec<PathBuf>> {
-        // Naming every package gives the libraries the same features, whichever programs are
-        // wanted, so they are built only once.
-        let packages = self.sample_names().map(|name| format!("--package={name}"));
-        let samples = self.sample_names().filter(|name| wanted(name));
-        let choice: Vec<_> =
-            packages.chain(samples.map(|name| format!("--bin=cbe-{name}"))).collect();
-        let choice = choice.iter().map(String::as_str);
-        programs(&Vec::from_iter(choice.chain(["--package=cbe", "--bin=cbe"])))
+        programs(self.program_names(wanted), &[])
+    }
+
+    pub fn program_names(&self, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = String> {
+        let samples = self.sample_names().filter(move |name| wanted(name));
+        samples.map(|name| format!("cbe-{name}")).chain(["cbe".into()])
     }
 }
 
@@ -92,9 +90,11 @@ fn dependency<'a>(package: &'a Value, name: &str) -> Option<&'a Value> {
     items(&package["dependencies"]).find(|dependency| dependency["name"] == name)
 }
 
-/// Runs `cargo build` with `choice`, and returns the programs that it made.
-pub fn programs(choice: &[&str]) -> Result<Vec<PathBuf>> {
-    let arguments = [&["build", "--message-format=json-render-diagnostics"], choice].concat();
+/// Builds the programs that have these names, with more `flags` for cargo, and returns them.
+pub fn programs(names: impl IntoIterator<Item = String>, flags: &[&str]) -> Result<Vec<PathBuf>> {
+    let bins = Vec::from_iter(names.into_iter().map(|name| format!("--bin={name}")));
+    let mut arguments = vec!["build", "--message-format=json-render-diagnostics"];
+    arguments.extend(ONE_BUILD.iter().chain(flags).copied().chain(bins.iter().map(String::as_str)));
     let program = |line| {
         let message: Value = serde_json::from_str(line).ok()?;
         message["executable"].as_str().map(PathBuf::from)

@@ -21,6 +21,6 @@ pub use error::{Error, Result};
 pub use file::FileCompiler;
 pub use files::all_in as sources_in;
 pub use parts::{Part, Parts};
-pub use root::{running_root, workspace_root};
+pub use root::{ONE_BUILD, running_root, workspace_root};
 pub use script::{CudaBuilder, build_script};
 pub use toolchain::{RUST_VERSION, Toolchain};

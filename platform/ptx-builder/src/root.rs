@@ -1,7 +1,11 @@
-//! Finds the sources of `gpu-std`.
+//! The checkout, which has the sources of `gpu-std`.
 
 use std::path::{Path, PathBuf};
 use std::{env, sync::LazyLock};
+
+/// Flags for `cargo build --bin NAME` that give the libraries the features that `cargo test` gives
+/// them, whichever program is named. So they are built only once.
+pub const ONE_BUILD: [&str; 2] = ["--workspace", "--examples"];
 
 /// The folder that holds `platform`. PTX names source files relative to it.
 pub fn workspace_root() -> &'static Path {

@@ -9,4 +9,3 @@ export PATH="$HOME/.cargo/bin:$PATH"
 cd /autograder/source
 cargo xtask setup
 cargo xtask lab plan
-cargo build --package classroom

@@ -72,14 +72,9 @@ pub struct Programs {
 
 impl Programs {
     fn build(workspace: &Workspace, draws: bool) -> Result<Self> {
-        let mut built = workspace.build(|_| true)?;
-        built.extend(workspace::programs(&[
-            "--package=conformance",
-            "--package=differential",
-            "--package=estimates",
-            "--package=labs",
-            "--package=mutate",
-        ])?);
+        let tools = ["conformance", "differential", "cbe-estimates", "cbe-labs", "cbe-mutate"];
+        let names = workspace.program_names(|_| true).chain(tools.map(String::from));
+        let built = workspace::programs(names, &[])?;
         let name =
             |path: &Path| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Self { paths: built.into_iter().map(|path| (name(&path), path)).collect(), draws })

@@ -3,7 +3,7 @@
 use super::{Unable, confine};
 use crate::course::{Course, Lab};
 use anyhow::{Context, Result, ensure};
-use ptx_builder::{Error, workspace_root};
+use ptx_builder::{Error, ONE_BUILD, workspace_root};
 use serde::Deserialize;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -40,10 +40,10 @@ impl Libraries {
     /// Cargo has built them already, for this program.
     pub fn find() -> Result<Self> {
         let mut cargo = tool("cargo");
-        cargo.args(["build", "--quiet", "--package=classroom", "--message-format=json"]);
+        cargo.args(["build", "--quiet", "--bin=cbe-labs", "--message-format=json"]).args(ONE_BUILD);
         let output =
             cargo.stderr(Stdio::inherit()).output().context(Unable("cannot start cargo".into()))?;
-        ensure!(output.status.success(), Unable("`cargo build -p classroom` failed".into()));
+        ensure!(output.status.success(), Unable("cargo cannot build the labs".into()));
 
         let flag =
             |start: &str, path: &Path| OsString::from_iter([start.as_ref(), path.as_os_str()]);
@@ -52,9 +52,11 @@ impl Libraries {
             let Message { target: Target { name }, filenames, linked_paths } = message?;
             flags.extend(linked_paths.iter().map(|it| format!("-L{it}").into()));
             for file in filenames {
-                let folder = file.parent().filter(|it| it.ends_with("deps"));
-                flags.extend(folder.map(|it| flag("-Ldependency=", it)));
-                if CRATES.contains(&&*name) && file.extension() == Some("rlib".as_ref()) {
+                let is = |extension: &str| file.extension() == Some(extension.as_ref());
+                if is("rlib") || is(env::consts::DLL_EXTENSION) {
+                    flags.extend(file.parent().map(|it| flag("-Ldependency=", it)));
+                }
+                if CRATES.contains(&&*name) && is("rlib") {
                     flags.push(flag(&format!("--extern={name}="), &file));
                 }
             }
