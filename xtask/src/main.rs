@@ -35,7 +35,7 @@ enum Task {
     /// Refresh the generated parts of the docs
     Docs(docs::Flags),
     /// Pack the samples and `cbe` into an archive, for machines with no Rust
-    Dist,
+    Dist(dist::Flags),
     /// Choose the device for all later commands
     Device(device::Flags),
     /// Install and prepare the toolchain that compiles kernels
@@ -59,12 +59,12 @@ fn main() -> ExitCode {
         Task::Debug(arguments) => cbe::with_named_sample("debug", arguments),
         Task::New(flags) => new::run(&flags),
         Task::Docs(flags) => docs::run(&flags),
-        Task::Dist => dist::run(),
+        Task::Dist(flags) => dist::run(&flags),
         Task::Device(flags) => device::run(&flags),
         Task::Setup => setup::run(),
         Task::Ptx(flags) => ptx::run(&flags),
-        Task::Lab(arguments) => tool::run("labs", arguments),
-        Task::Mutate(arguments) => tool::run("mutate", arguments),
+        Task::Lab(arguments) => tool::run("cbe-labs", arguments),
+        Task::Mutate(arguments) => tool::run("cbe-mutate", arguments),
     };
     result.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
