@@ -40,7 +40,9 @@ impl Libraries {
     /// Cargo has built them already, for this program.
     pub fn find() -> Result<Self> {
         let mut cargo = tool("cargo");
-        cargo.args(["build", "--quiet", "--bin=cbe-labs", "--message-format=json"]).args(ONE_BUILD);
+        cargo
+            .args(["build", "--quiet", "--bin=empty-lab", "--message-format=json"])
+            .args(ONE_BUILD);
         let output =
             cargo.stderr(Stdio::inherit()).output().context(Unable("cannot start cargo".into()))?;
         ensure!(output.status.success(), Unable("cargo cannot build the labs".into()));
