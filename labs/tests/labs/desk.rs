@@ -37,7 +37,8 @@ impl Desk {
         let output = self.command(arguments).output().unwrap();
         let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
         assert_eq!(output.status.code(), Some(code), "{text}");
-        parts.iter().for_each(|part| assert!(text.contains(part), "no `{part}` in:\n{text}"));
+        let slashed = text.replace(std::path::MAIN_SEPARATOR, "/");
+        parts.iter().for_each(|part| assert!(slashed.contains(part), "no `{part}` in:\n{text}"));
         text
     }
 
