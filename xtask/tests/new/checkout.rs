@@ -12,7 +12,8 @@ const RUN: &str = "run -p mine";
 fn a_sample_of_ones_own() {
     let mut checkout = Folder::new("checkout");
     copy_checkout(&checkout.path);
-    checkout.set("CARGO_PROFILE_DEV_OPT_LEVEL", "0");
+    // Even for the packages that have a level of their own.
+    checkout.set("RUSTFLAGS", "-Copt-level=0");
     xtask_new(&checkout.path, &["mine".as_ref()]);
     has(&checkout.passes(RUN), &["All 100000 values are right."]);
     checkout.passes("fmt --check -p mine -p kernels-gpu");
@@ -28,13 +29,13 @@ fn a_sample_of_ones_own() {
 
 /// The sources, and `core` for the GPU, which takes long to build.
 fn copy_checkout(to: &Path) {
-    fn copy(from: &Path, to: &Path) {
+    let copy = |from: &Path, to: &Path| {
         for file in sources_in(from).unwrap() {
             let copy = to.join(file.strip_prefix(from).unwrap());
             fs::create_dir_all(copy.with_file_name("")).unwrap();
             fs::copy(file, copy).unwrap();
         }
-    }
+    };
     copy(workspace_root(), to);
     let sysroot = Toolchain::find().unwrap().sysroot().to_owned();
     copy(&sysroot, &to.join("target/gpu").join(sysroot.file_name().unwrap()));

@@ -4,6 +4,13 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+/// Building takes far longer here than running does.
+const QUICK_BUILD: [(&str, &str); 3] = [
+    ("CARGO_PROFILE_DEV_OPT_LEVEL", "0"),
+    ("CARGO_PROFILE_DEV_DEBUG", "false"),
+    ("CARGO_INCREMENTAL", "0"),
+];
+
 pub struct Folder {
     pub path: PathBuf,
     variables: Vec<(&'static str, String)>,
@@ -52,8 +59,9 @@ impl Folder {
     fn cargo(&self, line: &str, succeeds: bool) -> String {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(line.split(' ')).current_dir(&self.path).envs(self.variables.clone());
+        cargo.envs(QUICK_BUILD).env("CBE_NO_WINDOW", "1");
         let own = ["CARGO_PROFILE_DEV_OVERFLOW_CHECKS", "CARGO_PROFILE_DEV_DEBUG_ASSERTIONS"];
-        for name in own.into_iter().chain(["CARGO_TARGET_DIR", "DISPLAY"]) {
+        for name in own.into_iter().chain(["CARGO_TARGET_DIR"]) {
             cargo.env_remove(name);
         }
         let output = cargo.output().unwrap();

@@ -12,6 +12,8 @@ const KERNELS: &str = "kernels/src/lib.rs";
 fn a_project_of_its_own() {
     let mut project = Folder::new("project");
     xtask_new(workspace_root(), &["my-blur".as_ref(), "--outside".as_ref(), &project.path]);
+    // Only the emulator needs its speed.
+    project.write(".cargo/config.toml", "profile.dev.package.driver.opt-level = 0");
     has(&project.passes("run"), &["All 100000 values are right."]);
     let again = project.passes("run");
     assert!(!again.contains("Compiling"), "{again}");
