@@ -8,7 +8,7 @@ use cust::memory::{AsyncCopyDestination, DeviceSlice, LockedBuffer};
 use cust::prelude::*;
 use cust::stream::StreamWaitEventFlags;
 use emulator::FaultKind;
-use launch::{HostMemory, Pinned, default_stream, mark};
+use launch::{default_stream, mark};
 use std::num::NonZero;
 
 fn module(body: &str) -> Module {
@@ -39,7 +39,7 @@ fn flag_after(fence: &str) -> Module {
 /// Runs `host` on the two words of mapped memory that a kernel has been given, and waits.
 #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 fn beside(module: &Module, host: impl FnOnce(*mut u32)) -> Option<emulator::Fault> {
-    let mut words = Pinned::<u32>::zeroed(2, HostMemory::Cached).unwrap();
+    let mut words = launch::Pinned::<u32>::zeroed(2, launch::HostMemory::Cached).unwrap();
     // SAFETY: the view does not outlive the memory.
     enqueue(module, &stream(), &unsafe { words.mapped() }.unwrap()).unwrap();
     host(words.as_mut_ptr());
