@@ -70,7 +70,9 @@ pub(crate) fn peak_on_host() -> Option<u64> {
 }
 
 fn own_bytes(label: &str) -> Option<u64> {
-    Some(1024 * number_after(label, &std::fs::read_to_string("/proc/self/status").ok()?)?)
+    // Wine shows a Windows program such a file, but it is another process's.
+    let status = std::fs::read_to_string("/proc/self/status").ok().filter(|_| cfg!(unix))?;
+    Some(1024 * number_after(label, &status)?)
 }
 
 fn number_after(label: &str, text: &str) -> Option<u64> {
