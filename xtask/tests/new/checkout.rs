@@ -12,8 +12,12 @@ const RUN: &str = "run -p mine";
 fn a_sample_of_ones_own() {
     let mut checkout = Folder::new("checkout");
     copy_checkout(&checkout.path);
-    // Even for the packages that have a level of their own.
-    checkout.set("RUSTFLAGS", "-Copt-level=0");
+    // With the same versions, cargo would take its packages for the checkout's, and replace those.
+    for manifest in ["Cargo.toml", "platform/no-toolkit/Cargo.toml"] {
+        checkout.edit(manifest, "\"\nedition", "+copy\"\nedition");
+    }
+    checkout.edit("Cargo.toml", "emulator.opt-level = 3", "emulator.opt-level = 0");
+    checkout.edit("Cargo.toml", "classroom.opt-level = 1", "classroom.opt-level = 0");
     xtask_new(&checkout.path, &["mine".as_ref()]);
     has(&checkout.passes(RUN), &["All 100000 values are right."]);
     checkout.passes("fmt --check -p mine -p kernels-gpu");
@@ -33,7 +37,8 @@ fn copy_checkout(to: &Path) {
         for file in sources_in(from).unwrap() {
             let copy = to.join(file.strip_prefix(from).unwrap());
             fs::create_dir_all(copy.with_file_name("")).unwrap();
-            fs::copy(file, copy).unwrap();
+            // `fs::copy` may keep the time, and cargo would take the last run's build for current.
+            fs::write(copy, fs::read(file).unwrap()).unwrap();
         }
     };
     copy(workspace_root(), to);

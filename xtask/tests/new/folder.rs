@@ -4,13 +4,6 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
-/// Building takes far longer here than running does.
-const QUICK_BUILD: [(&str, &str); 3] = [
-    ("CARGO_PROFILE_DEV_OPT_LEVEL", "0"),
-    ("CARGO_PROFILE_DEV_DEBUG", "false"),
-    ("CARGO_INCREMENTAL", "0"),
-];
-
 pub struct Folder {
     pub path: PathBuf,
     variables: Vec<(&'static str, String)>,
@@ -59,11 +52,12 @@ impl Folder {
     fn cargo(&self, line: &str, succeeds: bool) -> String {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(line.split(' ')).current_dir(&self.path).envs(self.variables.clone());
-        cargo.envs(QUICK_BUILD).env("CBE_NO_WINDOW", "1");
-        let own = ["CARGO_PROFILE_DEV_OVERFLOW_CHECKS", "CARGO_PROFILE_DEV_DEBUG_ASSERTIONS"];
-        for name in own.into_iter().chain(["CARGO_TARGET_DIR"]) {
-            cargo.env_remove(name);
-        }
+        // Building takes far longer here than running does. So the crates from elsewhere are those that
+        // the checkout has built already, and the rest are not optimised.
+        cargo
+            .env("CARGO_BUILD_BUILD_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap());
+        cargo.envs([("CARGO_PROFILE_DEV_OPT_LEVEL", "0"), ("CARGO_INCREMENTAL", "0")]);
+        cargo.env("CBE_NO_WINDOW", "1").env_remove("CARGO_TARGET_DIR");
         let output = cargo.output().unwrap();
         let said = String::from_utf8([output.stderr, output.stdout].concat()).unwrap();
         assert_eq!(output.status.success(), succeeds, "cargo {line}:\n{said}");

@@ -12,8 +12,10 @@ const KERNELS: &str = "kernels/src/lib.rs";
 fn a_project_of_its_own() {
     let mut project = Folder::new("project");
     xtask_new(workspace_root(), &["my-blur".as_ref(), "--outside".as_ref(), &project.path]);
-    // Only the emulator needs its speed.
-    project.write(".cargo/config.toml", "profile.dev.package.driver.opt-level = 0");
+    // With the checkout's profile, it can use what the checkout has built.
+    let manifest = fs::read_to_string(workspace_root().join("Cargo.toml")).unwrap();
+    let profile = &manifest[manifest.find("[profile.dev]").unwrap()..];
+    project.write(".cargo/config.toml", format!("{profile}\ndriver.opt-level = 0"));
     has(&project.passes("run"), &["All 100000 values are right."]);
     let again = project.passes("run");
     assert!(!again.contains("Compiling"), "{again}");
