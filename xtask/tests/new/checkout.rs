@@ -1,6 +1,6 @@
 //! A new sample in a copy of the checkout. One test takes it through every step.
 
-use crate::folder::{Folder, has, has_one_error, xtask_new};
+use crate::folder::{Folder, has, has_one_error, quick_manifest, xtask_new};
 use ptx_builder::{Toolchain, sources_in, workspace_root};
 use std::{fs, path::Path};
 
@@ -12,12 +12,11 @@ const RUN: &str = "run -p mine";
 fn a_sample_of_ones_own() {
     let mut checkout = Folder::new("checkout");
     copy_checkout(&checkout.path);
+    checkout.write("Cargo.toml", quick_manifest(0).to_string());
     // With the same versions, cargo would take its packages for the checkout's, and replace those.
     for manifest in ["Cargo.toml", "platform/no-toolkit/Cargo.toml"] {
         checkout.edit(manifest, "\"\nedition", "+copy\"\nedition");
     }
-    checkout.edit("Cargo.toml", "emulator.opt-level = 3", "emulator.opt-level = 0");
-    checkout.edit("Cargo.toml", "classroom.opt-level = 1", "classroom.opt-level = 0");
     xtask_new(&checkout.path, &["mine".as_ref()]);
     has(&checkout.passes(RUN), &["All 100000 values are right."]);
     checkout.passes("fmt --check -p mine -p kernels-gpu");

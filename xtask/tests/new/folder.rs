@@ -1,8 +1,10 @@
 //! A folder in which cargo is run.
 
+use ptx_builder::workspace_root;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
+use toml_edit::{DocumentMut, value};
 
 pub struct Folder {
     pub path: PathBuf,
@@ -63,6 +65,19 @@ impl Folder {
         assert_eq!(output.status.success(), succeeds, "cargo {line}:\n{said}");
         said
     }
+}
+
+/// The checkout's manifest, with no optimisation for its slowest packages to build. The emulator's is
+/// at `emulator_level`.
+pub fn quick_manifest(emulator_level: i64) -> DocumentMut {
+    let text = fs::read_to_string(workspace_root().join("Cargo.toml")).unwrap();
+    let mut manifest: DocumentMut = text.parse().unwrap();
+    let packages = &mut manifest["profile"]["dev"]["package"];
+    for name in ["classroom", "driver", "reports", "trace"] {
+        packages[name]["opt-level"] = value(0);
+    }
+    packages["emulator"]["opt-level"] = value(emulator_level);
+    manifest
 }
 
 /// Runs `cargo xtask new` as if in the checkout at `root`.

@@ -1,6 +1,6 @@
 //! A project of its own. One test takes it through every step, so that it is built only once.
 
-use crate::folder::{Folder, has, has_one_error, xtask_new};
+use crate::folder::{Folder, has, has_one_error, quick_manifest, xtask_new};
 use ptx_builder::workspace_root;
 use std::fs;
 
@@ -13,9 +13,9 @@ fn a_project_of_its_own() {
     let mut project = Folder::new("project");
     xtask_new(workspace_root(), &["my-blur".as_ref(), "--outside".as_ref(), &project.path]);
     // With the checkout's profile, it can use what the checkout has built.
-    let manifest = fs::read_to_string(workspace_root().join("Cargo.toml")).unwrap();
-    let profile = &manifest[manifest.find("[profile.dev]").unwrap()..];
-    project.write(".cargo/config.toml", format!("{profile}\ndriver.opt-level = 0"));
+    let mut config = quick_manifest(3);
+    config.retain(|key, _| key == "profile");
+    project.write(".cargo/config.toml", config.to_string());
     has(&project.passes("run"), &["All 100000 values are right."]);
     let again = project.passes("run");
     assert!(!again.contains("Compiling"), "{again}");
