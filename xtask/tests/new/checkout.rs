@@ -1,7 +1,7 @@
 //! A new sample in a copy of the checkout. One test takes it through every step.
 
-use crate::folder::{Folder, has, has_one_error, xtask_new};
-use ptx_builder::{Toolchain, workspace_root};
+use crate::folder::{Folder, has, has_one_error, quick_manifest, xtask_new};
+use ptx_builder::{Toolchain, sources_in, workspace_root};
 use std::{fs, path::Path};
 
 const KERNELS: &str = "kernels-gpu/src/mine.rs";
@@ -12,7 +12,11 @@ const RUN: &str = "run -p mine";
 fn a_sample_of_ones_own() {
     let mut checkout = Folder::new("checkout");
     copy_checkout(&checkout.path);
-    checkout.set("CARGO_PROFILE_DEV_OPT_LEVEL", "0");
+    checkout.write("Cargo.toml", quick_manifest(0).to_string());
+    // With the same versions, cargo would take its packages for the checkout's, and replace those.
+    for manifest in ["Cargo.toml", "platform/no-toolkit/Cargo.toml"] {
+        checkout.edit(manifest, "\"\nedition", "+copy\"\nedition");
+    }
     xtask_new(&checkout.path, &["mine".as_ref()]);
     has(&checkout.passes(RUN), &["All 100000 values are right."]);
     checkout.passes("fmt --check -p mine -p kernels-gpu");
@@ -28,19 +32,14 @@ fn a_sample_of_ones_own() {
 
 /// The sources, and `core` for the GPU, which takes long to build.
 fn copy_checkout(to: &Path) {
-    fn copy(from: &Path, to: &Path) {
-        fs::create_dir_all(to).unwrap();
-        for entry in fs::read_dir(from).unwrap().flatten() {
-            let (from, to) = (entry.path(), to.join(entry.file_name()));
-            if from.is_file() {
-                fs::copy(from, to).unwrap();
-            } else if !entry.file_name().to_string_lossy().starts_with('.')
-                && !["target", "node_modules"].iter().any(|it| from.ends_with(it))
-            {
-                copy(&from, &to);
-            }
+    let copy = |from: &Path, to: &Path| {
+        for file in sources_in(from).unwrap() {
+            let copy = to.join(file.strip_prefix(from).unwrap());
+            fs::create_dir_all(copy.with_file_name("")).unwrap();
+            // `fs::copy` may keep the time, and cargo would take the last run's build for current.
+            fs::write(copy, fs::read(file).unwrap()).unwrap();
         }
-    }
+    };
     copy(workspace_root(), to);
     let sysroot = Toolchain::find().unwrap().sysroot().to_owned();
     copy(&sysroot, &to.join("target/gpu").join(sysroot.file_name().unwrap()));

@@ -1,8 +1,10 @@
 //! A folder in which cargo is run.
 
+use ptx_builder::workspace_root;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
+use toml_edit::{DocumentMut, value};
 
 pub struct Folder {
     pub path: PathBuf,
@@ -52,15 +54,30 @@ impl Folder {
     fn cargo(&self, line: &str, succeeds: bool) -> String {
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args(line.split(' ')).current_dir(&self.path).envs(self.variables.clone());
-        let own = ["CARGO_PROFILE_DEV_OVERFLOW_CHECKS", "CARGO_PROFILE_DEV_DEBUG_ASSERTIONS"];
-        for name in own.into_iter().chain(["CARGO_TARGET_DIR", "DISPLAY"]) {
-            cargo.env_remove(name);
-        }
+        // Building takes far longer here than running does. So the crates from elsewhere are those that
+        // the checkout has built already, and the rest are not optimised.
+        cargo
+            .env("CARGO_BUILD_BUILD_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap());
+        cargo.envs([("CARGO_PROFILE_DEV_OPT_LEVEL", "0"), ("CARGO_INCREMENTAL", "0")]);
+        cargo.env("CBE_NO_WINDOW", "1").env_remove("CARGO_TARGET_DIR");
         let output = cargo.output().unwrap();
         let said = String::from_utf8([output.stderr, output.stdout].concat()).unwrap();
         assert_eq!(output.status.success(), succeeds, "cargo {line}:\n{said}");
         said
     }
+}
+
+/// The checkout's manifest, with no optimisation for its slowest packages to build. The emulator's is
+/// at `emulator_level`.
+pub fn quick_manifest(emulator_level: i64) -> DocumentMut {
+    let text = fs::read_to_string(workspace_root().join("Cargo.toml")).unwrap();
+    let mut manifest: DocumentMut = text.parse().unwrap();
+    let packages = &mut manifest["profile"]["dev"]["package"];
+    for name in ["classroom", "driver", "reports", "trace"] {
+        packages[name]["opt-level"] = value(0);
+    }
+    packages["emulator"]["opt-level"] = value(emulator_level);
+    manifest
 }
 
 /// Runs `cargo xtask new` as if in the checkout at `root`.
