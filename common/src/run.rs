@@ -108,7 +108,7 @@ impl Run {
                 true => format!("to be quick. `--size {}` runs that", sizing.book),
                 false => "to fit in the memory that is free".into(),
             };
-            println!("That is smaller than the book's, {why}.");
+            println!("That is smaller than usual, {why}.");
         }
     }
 

@@ -20,6 +20,13 @@ pub type Tile = [f16; SIDE * SIDE];
 /// The factors of one warp: two left ones, the same two negated, and two right ones.
 pub type Tiles = [[Tile; 2]; 3];
 
+/// How long a warp works, and how long it leaves the other units alone after each lap.
+#[plain]
+pub struct Pace {
+    pub nanoseconds: u64,
+    pub rest: u64,
+}
+
 /// What one warp did.
 #[plain]
 pub struct Tally {
@@ -56,12 +63,12 @@ pub fn multiply_add<T: Float>(
     a: Terms<T>,
     factors: &[Factors<T>],
     start: T,
-    nanoseconds: u64,
+    pace: Pace,
     tallies: Global<Tally>,
 ) {
     let b = factors[thread::thread_idx_x()];
     let mut sums = [[start; COLUMNS]; ROWS];
-    let rounds = repeat(nanoseconds, || {
+    let rounds = repeat(pace, || {
         for term in 0..TERMS {
             for row in 0..ROWS {
                 for column in 0..COLUMNS {
@@ -79,7 +86,7 @@ pub fn multiply_add<T: Float>(
 /// All values are whole numbers, and the sums stay from 2^23 to 2^24, where floats are one apart. So
 /// every GPU's tensor cores are exact, and a flipped bit stays.
 #[kernel]
-pub fn multiply_tiles(tiles: &[Tiles], start: f32, nanoseconds: u64, tallies: Global<Tally>) {
+pub fn multiply_tiles(tiles: &[Tiles], start: f32, pace: Pace, tallies: Global<Tally>) {
     let [plus, minus, right] = &tiles[thread::thread_idx_x() / warp::SIZE];
     let [plus, minus] = [plus, minus].map(|[a, b]| [Left::load(a, SIDE), Left::load(b, SIDE)]);
     let right = [Right::load(&right[0], SIDE), Right::load(&right[1], SIDE)];
@@ -90,7 +97,7 @@ pub fn multiply_tiles(tiles: &[Tiles], start: f32, nanoseconds: u64, tallies: Gl
         }
     };
     add(&plus);
-    let rounds = repeat(nanoseconds, || {
+    let rounds = repeat(pace, || {
         add(&minus);
         add(&plus);
     });
@@ -99,15 +106,18 @@ pub fn multiply_tiles(tiles: &[Tiles], start: f32, nanoseconds: u64, tallies: Gl
 
 /// Does rounds until the time is up, and counts them. So the units of any GPU all end together.
 #[inline(always)]
-fn repeat(nanoseconds: u64, mut round: impl FnMut()) -> u64 {
+fn repeat(pace: Pace, mut round: impl FnMut()) -> u64 {
     /// The clock is slow to read.
     const LAP: u64 = 16;
     let (start, mut rounds) = (thread::nanoseconds(), 0);
     loop {
         (0..LAP).for_each(|_| round());
         rounds += LAP;
-        if rounds == MOST_ROUNDS || warp::any(thread::nanoseconds() - start >= nanoseconds) {
+        if rounds == MOST_ROUNDS || warp::any(thread::nanoseconds() - start >= pace.nanoseconds) {
             return rounds;
+        }
+        if pace.rest > 0 {
+            thread::nanosleep(pace.rest as u32);
         }
     }
 }

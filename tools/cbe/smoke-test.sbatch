@@ -36,12 +36,20 @@ if [[ ! $minutes =~ ^([1-9][0-9]*)?$ ]]; then
     echo "error: CBE_MINUTES is '$minutes': expected a whole number of minutes" >&2
     exit 2
 fi
-left=$(squeue --noheader --jobs="$SLURM_JOB_ID" --format=%L)
+left=$(squeue --noheader --jobs="$SLURM_JOB_ID" --format=%L || true)
 if [[ $left =~ ^(([0-9]+)-)?(([0-9]+):)?([0-9]+):[0-9]+$ ]]; then
     most=$((10#${BASH_REMATCH[2]:-0} * 1440 + 10#${BASH_REMATCH[4]:-0} * 60 + 10#${BASH_REMATCH[5]} - 2))
     minutes=${minutes:-$((most > 0 ? most : 1))}
     if [[ -n ${CBE_MINUTES:-} ]] && ((minutes > most)); then
         echo "error: CBE_MINUTES is $minutes, and the job has $left left: pass --time=$((minutes + 5)) to sbatch" >&2
+        exit 2
+    fi
+fi
+if [[ -n $minutes && " $* " =~ \ --burn[\ =]([0-9]+) ]]; then
+    burn=$((10#${BASH_REMATCH[1]} / 60))
+    [[ " $* " != *" --pulse "* ]] || burn=$((2 * burn))
+    if ((burn >= minutes)); then
+        echo "error: the burn takes $burn minutes, and the nodes have $minutes: pass --time=$((burn + 10)) to sbatch" >&2
         exit 2
     fi
 fi

@@ -33,7 +33,7 @@ pub(crate) const GPU_FLAGS: [&str; 9] = [
 pub(crate) const FEATURES: &str = "-Zcrate-attr=feature(abi_ptx,asm_experimental_arch)";
 
 /// For the crate with the kernels, into which the others are merged.
-const KERNEL_FLAGS: [&str; 9] = [
+const KERNEL_FLAGS: [&str; 13] = [
     // The back end runs this pass too, but without the analysis that it needs to use what
     // `gpu-std` says about a pointer anywhere but at the top of a kernel.
     "-Cpasses=function(require<domtree>,infer-address-spaces)",
@@ -41,6 +41,12 @@ const KERNEL_FLAGS: [&str; 9] = [
     "-Cllvm-args=-disable-lsr",
     // An array stays in registers only if every loop over it is written out.
     "-Cllvm-args=-unroll-threshold=2000",
+    // Other loops take up to 8 turns at once, so that their loads overlap. A bounds check is a
+    // second way out of a loop. Counting the turns may cost a little, but not a 64-bit division.
+    "-Cllvm-args=-unroll-partial-threshold=600",
+    "-Cllvm-args=-unroll-max-count=8",
+    "-Cllvm-args=-unroll-runtime-multi-exit",
+    "-Cllvm-args=-scev-cheap-expansion-budget=24",
     // There is no library to call for a 128-bit integer's conversion to a float.
     "-Cllvm-args=-expand-fp-convert-bits=64",
     // Its comments say where each instruction was inlined.

@@ -15,6 +15,7 @@ pub struct Reading {
     pub max_celsius: Option<u32>,
     pub watts: Option<f64>,
     pub megahertz: Option<u32>,
+    pub max_megahertz: Option<u32>,
     pub throttles: Vec<Throttle>,
 }
 
@@ -56,6 +57,7 @@ impl Sensors {
             max_celsius: celsius.and_then(|now| self.max_celsius(now)),
             watts: milliwatts.map(|it| it as f64 / 1e3),
             megahertz: self.device.clock_info(Clock::SM).ok(),
+            max_megahertz: self.device.max_clock_info(Clock::SM).ok(),
             throttles: active.map(|(_, throttle)| throttle).collect(),
         }
     }

@@ -57,6 +57,7 @@ impl Watch<'_> {
                 new(|it| Some((it.is_repair_pending || it.has_remapping_failed).into())),
                 0.0,
             ),
+            ("SRAM past its threshold", new(|it| Some(it.is_sram_worn_out.into())), 0.0),
             ("corrected ECC errors", new(|it| it.corrected), f64::INFINITY),
             (
                 "PCIe replays",

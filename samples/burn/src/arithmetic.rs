@@ -4,7 +4,7 @@ use crate::{floats::Floats, tiles::Products};
 use anyhow::ensure;
 use common::prelude::*;
 use cust::stream::{Stream, StreamFlags};
-use kernels_gpu::burn::{MOST_ROUNDS, Tally};
+use kernels_gpu::burn::{MOST_ROUNDS, Pace, Tally};
 use reports::burn::Unit;
 use std::time::Duration;
 
@@ -24,7 +24,7 @@ pub struct Job {
     pub blocks: usize,
     /// How many floats above the usual one the sums start. What an earlier launch left cannot pass.
     pub nudge: u32,
-    pub nanoseconds: u64,
+    pub pace: Pace,
 }
 
 pub struct Arithmetic {
@@ -37,23 +37,23 @@ pub struct Arithmetic {
 
 impl Arithmetic {
     /// `None` for the memory.
-    pub fn new(unit: Unit, blocks: usize, random: &[f64]) -> Result<Option<Self>> {
-        let load: Box<dyn Load> = match unit {
-            Unit::Tensor => Box::new(Products::new(random)?),
-            Unit::F32 => Box::new(Floats::<f32>::new(random)?),
-            Unit::F64 => Box::new(Floats::<f64>::new(random)?),
+    pub fn new(unit: Unit, is_alone: bool, blocks: usize, random: &[f64]) -> Result<Option<Self>> {
+        // A warp that is always ready keeps its scheduler, and would starve the other units.
+        // So each rests for some nanoseconds after a lap.
+        let (load, rest): (Box<dyn Load>, _) = match unit {
+            Unit::Tensor => (Box::new(Products::new(random)?), 2000),
+            Unit::F32 => (Box::new(Floats::<f32>::new(random)?), 1000),
+            Unit::F64 => (Box::new(Floats::<f64>::new(random)?), 1000),
             Unit::Memory => return Ok(None),
         };
-        let (job, tallies) =
-            (Job { blocks, nudge: 0, nanoseconds: 0 }, poisoned(blocks * load.warps())?);
-        // This stream does not wait for the default one, where the memory is at work.
-        let stream = Stream::new(StreamFlags::NON_BLOCKING, None)?;
-        launch::default_stream().synchronize()?;
+        let pace = Pace { nanoseconds: 0, rest: if is_alone { 0 } else { rest } };
+        let (job, tallies) = (Job { blocks, nudge: 0, pace }, poisoned(blocks * load.warps())?);
+        let stream = Stream::new(StreamFlags::DEFAULT, None)?;
         Ok(Some(Self { unit, load, job, stream, tallies }))
     }
 
     pub fn start(&mut self, time: Duration) -> Result<()> {
-        (self.job.nudge, self.job.nanoseconds) =
+        (self.job.nudge, self.job.pace.nanoseconds) =
             ((self.job.nudge + 1) % 1024, time.as_nanos() as u64);
         self.load.launch(self.job, &self.stream, &mut self.tallies)
     }

@@ -15,12 +15,10 @@ const START: f64 = 1.5;
 pub trait Operand: Float + DeviceCopy {
     fn nearest(value: f64) -> Self;
     fn with_bits(bits: u64) -> Self;
-    /// On Windows with MinGW, `mul_add` is not rounded exactly.
-    const FMA: fn(Self, Self, Self) -> Self;
 }
 
 macro_rules! operands {
-    ($($type:ty: $fma:path),*) => {$(
+    ($($type:ty),*) => {$(
         impl Operand for $type {
             fn nearest(value: f64) -> Self {
                 value as Self
@@ -28,11 +26,10 @@ macro_rules! operands {
             fn with_bits(bits: u64) -> Self {
                 Self::from_bits(bits as _)
             }
-            const FMA: fn(Self, Self, Self) -> Self = $fma;
         }
     )*};
 }
-operands!(f32: libm::fmaf, f64: libm::fma);
+operands!(f32, f64);
 
 /// Every operand is odd in its last bit, so no product lies halfway between two floats, where
 /// rounding would depend on the sum.
@@ -56,7 +53,7 @@ fn factors<T: Operand>(random: &[f64]) -> Factors<T> {
 /// How much one round adds to a thread's checksum.
 fn change_per_round<T: Operand>(a: &Terms<T>, b: &Factors<T>) -> u64 {
     let start = T::nearest(START);
-    let sum = |row: usize, b: T| a.iter().fold(start, |sum, a| T::FMA(a[row], b, sum));
+    let sum = |row: usize, b: T| a.iter().fold(start, |sum, a| a[row].mul_add(b, sum));
     let sums = (0..ROWS).flat_map(|row| b.map(|b| sum(row, b)));
     sums.map(|sum| sum.bits().wrapping_sub(start.bits())).fold(0, u64::wrapping_add)
 }
@@ -96,7 +93,7 @@ impl<T: Operand> Load for Floats<T> {
     fn launch(&self, job: Job, stream: &Stream, tallies: &mut DeviceBuffer<Tally>) -> Result<()> {
         // SAFETY: each warp writes its own tally, and the caller waits before it reads them.
         Ok(unsafe {
-            launch!(multiply_add::<T><<<job.blocks, WARPS * warp::SIZE, 0, stream>>>(self.terms, &self.factors, start::<T>(job), job.nanoseconds, tallies))
+            launch!(multiply_add::<T><<<job.blocks, WARPS * warp::SIZE, 0, stream>>>(self.terms, &self.factors, start::<T>(job), job.pace, tallies))
         }?)
     }
 
@@ -119,7 +116,7 @@ mod tests {
                 sums[flip.0] = T::with_bits(sums[flip.0].bits() ^ flip.1);
             }
             for (i, sum) in sums.iter_mut().enumerate() {
-                *sum = a.iter().fold(*sum, |sum, a| T::FMA(a[i / COLUMNS], b[i % COLUMNS], sum));
+                *sum = a.iter().fold(*sum, |sum, a| a[i / COLUMNS].mul_add(b[i % COLUMNS], sum));
             }
         }
         sums.map(T::bits).into_iter().fold(0, u64::wrapping_add)

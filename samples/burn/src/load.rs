@@ -41,7 +41,12 @@ pub fn run(device: Device, plan: &Plan, state: &Shared) -> Result<()> {
     let blocks = multiprocessors * Unit::ALL.len() / plan.units.len();
     let mut units = Units { arithmetic: Vec::new(), patterns: None };
     for &unit in &plan.units {
-        units.arithmetic.extend(Arithmetic::new(unit, blocks, &plan.random)?);
+        units.arithmetic.extend(Arithmetic::new(
+            unit,
+            plan.units.len() == 1,
+            blocks,
+            &plan.random,
+        )?);
     }
     // The first launch loads the kernels, which takes time and memory.
     units.work(Duration::ZERO)?;
@@ -56,8 +61,7 @@ pub fn run(device: Device, plan: &Plan, state: &Shared) -> Result<()> {
 
     let (end, mut window) = (Instant::now() + plan.time, Duration::from_micros(1));
     let mut has_worked = false;
-    // It takes two passes to try every bit both ways.
-    while Instant::now() < end || !has_worked || units.passes().is_some_and(|it| it < 2) {
+    while Instant::now() < end || !has_worked {
         let (is_on, left) = phase(plan.pulse, plan.epoch.elapsed());
         state.report(|state| state.switch(is_on))?;
         if !is_on {
@@ -71,7 +75,13 @@ pub fn run(device: Device, plan: &Plan, state: &Shared) -> Result<()> {
         state.report(|state| state.add_work(work, units.passes().unwrap_or(0)))?;
         has_worked = true;
     }
-    state.report(|state| state.switch(false))
+    state.report(|state| state.switch(false))?;
+    // It takes two passes to try every bit both ways. Alone, the memory soon makes up for them.
+    while let Some(patterns) = units.patterns.as_mut().filter(|it| it.passes() < 2) {
+        patterns.step()?;
+        state.report(|state| state.verdict.memory_passes = patterns.passes())?;
+    }
+    Ok(())
 }
 
 struct Units {

@@ -2,6 +2,8 @@
 
 use anyhow::{bail, ensure};
 use common::{count, prelude::*};
+use cust::memory::AsyncCopyDestination;
+use cust::stream::{Stream, StreamFlags};
 use gpu_std::wide::Wide;
 use kernels_gpu::burn::{check_pattern, write_pattern};
 use std::str::FromStr;
@@ -9,7 +11,9 @@ use std::str::FromStr;
 type Element = Wide<u64, 2>;
 
 /// Memory is taken in pieces, since that much may not be free in one. A piece is also a step of the work.
-const PIECE_BYTES: usize = 512 << 20;
+const PIECES: usize = 32;
+/// The driver gives out memory in such pages.
+const PAGE_BYTES: usize = 2 << 20;
 const THREADS: u32 = 512;
 
 /// How much memory to test.
@@ -42,6 +46,8 @@ pub struct Patterns {
     steps: usize,
     right: DeviceBuffer<u64>,
     first_wrong: DeviceBuffer<u64>,
+    /// Anything in the default stream would wait for the other units.
+    stream: Stream,
 }
 
 impl Patterns {
@@ -56,11 +62,13 @@ impl Patterns {
             let [bytes, free] = [bytes, free].map(|it| count::bytes(it as u128));
             bail!(Refusal::Usage(format!("--memory asks for {bytes}, and {free} is free")));
         }
-        let lens = (0..bytes).step_by(PIECE_BYTES).map(|start| PIECE_BYTES.min(bytes - start));
+        let piece = bytes.div_ceil(PIECES).next_multiple_of(PAGE_BYTES);
+        let lens = (0..bytes).step_by(piece).map(|start| piece.min(bytes - start));
         // SAFETY: the host never reads them, and any bits are a valid element.
         let allocate = |len: usize| unsafe { DeviceBuffer::uninitialized(len.div_ceil(16)) };
         let pieces = lens.map(allocate).collect::<Result<_, _>>()?;
-        Ok(Self { pieces, blocks, steps: 0, right, first_wrong })
+        let stream = Stream::new(StreamFlags::DEFAULT, None)?;
+        Ok(Self { pieces, blocks, steps: 0, right, first_wrong, stream })
     }
 
     pub fn bytes(&self) -> usize {
@@ -82,25 +90,28 @@ impl Patterns {
         } else {
             // SAFETY: each element has one thread.
             unsafe {
-                launch!(write_pattern<<<self.blocks, THREADS>>>(&mut self.pieces[number], key))?
+                launch!(write_pattern<<<self.blocks, THREADS, 0, &self.stream>>>(&mut self.pieces[number], key))?
             };
-            launch::default_stream().synchronize()?;
+            self.stream.synchronize()?;
         }
         self.steps += 1;
         Ok((self.pieces[number].len() * size_of::<Element>()) as f64)
     }
 
     fn check(&mut self, number: usize, key: u64) -> Result<()> {
-        let Self { pieces, right, first_wrong, .. } = self;
-        right.copy_from(&[0])?;
-        first_wrong.copy_from(&[u64::MAX])?;
-        // SAFETY: the only writes are atomic.
+        let Self { pieces, stream, .. } = self;
+        let (start, mut right, mut first) = ([0, u64::MAX], [0], [0]);
+        // SAFETY: the kernel's only writes are atomic, and the arrays outlive the wait.
         unsafe {
-            launch!(check_pattern<<<self.blocks, THREADS>>>(&pieces[number], key, &mut *right, &mut *first_wrong))?;
+            self.right.async_copy_from(&start[..1], stream)?;
+            self.first_wrong.async_copy_from(&start[1..], stream)?;
+            launch!(check_pattern<<<self.blocks, THREADS, 0, &*stream>>>(&pieces[number], key, &mut self.right, &mut self.first_wrong))?;
+            self.right.async_copy_to(&mut right, stream)?;
+            self.first_wrong.async_copy_to(&mut first, stream)?;
         }
-        let (len, right, first) =
-            (pieces[number].len(), download(right)?[0], download(first_wrong)?[0]);
-        let byte = ((number * PIECE_BYTES) as u64).wrapping_add(first.wrapping_mul(16));
+        stream.synchronize()?;
+        let (len, [right], [first]) = (pieces[number].len(), right, first);
+        let byte = ((number * pieces[0].len()) as u64).wrapping_add(first).wrapping_mul(16);
         ensure!(
             first == u64::MAX,
             "wrong memory: {} of {len} groups of 16 bytes changed, the first at byte {byte:#x}",

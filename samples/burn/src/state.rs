@@ -84,6 +84,19 @@ impl State {
         let is_real =
             |it: &&Throttle| **it != Throttle::Hardware || self.latest.throttles.contains(it);
         self.throttles.extend(reading.throttles.iter().filter(is_real));
+        // A card that is at its power limit may well be that far down.
+        let held = |it: &Reading| {
+            let is_low = |(now, most): &(u32, u32)| 3 * now < *most;
+            let is_capped = it.throttles.contains(&Throttle::PowerCap);
+            it.megahertz.zip(it.max_megahertz).filter(is_low).filter(|_| !is_capped)
+        };
+        if let Some((now, most)) = held(&self.latest).and(held(reading))
+            && self.all_work.time.as_secs() >= 1
+        {
+            self.alarm.get_or_insert(format!(
+                "its clock stays at {now} of {most} MHz under load: see `nvidia-smi -q -d PERFORMANCE`"
+            ));
+        }
         if let Some(throttle) = self.throttles.iter().find(|&&it| it != Throttle::PowerCap) {
             let heat = reading.celsius.map(|it| format!(", at {it} °C")).unwrap_or_default();
             self.alarm.get_or_insert(format!("throttled by {}{heat}", throttle.name()));

@@ -63,7 +63,7 @@ impl Load for Products {
         let start = START + job.nudge as f32;
         // SAFETY: each warp writes its own tally, and the caller waits before it reads them.
         Ok(unsafe {
-            launch!(multiply_tiles<<<job.blocks, WARPS * warp::SIZE, 0, stream>>>(&self.tiles, start, job.nanoseconds, tallies))
+            launch!(multiply_tiles<<<job.blocks, WARPS * warp::SIZE, 0, stream>>>(&self.tiles, start, job.pace, tallies))
         }?)
     }
 

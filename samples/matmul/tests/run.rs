@@ -10,7 +10,7 @@ fn any_size_works() {
 }
 
 /// Each variant's error, and how many tiles `tuned` had redone.
-fn errors(flags: &str) -> (impl Fn(&str) -> f64, u64) {
+fn errors(flags: &str) -> (impl Fn(&str) -> f64 + use<>, u64) {
     let rows = sample!().passes(flags).variants;
     let redone = rows.last().unwrap().figures["tiles_redone"].as_u64().unwrap();
     (

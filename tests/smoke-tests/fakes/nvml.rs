@@ -10,7 +10,8 @@ const TIMEOUT: i32 = 10;
 
 /// `NAME_later` takes the place of a setting once the process has given the GPU work.
 fn now<T: FromStr>(name: &str, gpu: usize) -> Option<T> {
-    let later = HAS_WORKED[gpu].load(Relaxed).then(|| setting(&format!("{name}_later"), gpu as i32));
+    let later =
+        HAS_WORKED[gpu].load(Relaxed).then(|| setting(&format!("{name}_later"), gpu as i32));
     later.flatten().or_else(|| setting(name, gpu as i32))
 }
 
@@ -97,6 +98,9 @@ export! {
     }
     fn nvmlDeviceGetClockInfo(gpu: usize, _which: u32, megahertz: *mut u32) {
         answer(megahertz, "megahertz", gpu)
+    }
+    fn nvmlDeviceGetMaxClockInfo(gpu: usize, _which: u32, megahertz: *mut u32) {
+        answer(megahertz, "max_megahertz", gpu)
     }
     fn nvmlDeviceGetCurrentClocksThrottleReasons(gpu: usize, reasons: *mut u64) {
         answer(reasons, "throttle", gpu)

@@ -15,6 +15,14 @@ pub fn of(summary: &Summary) -> Report {
         let name = device.map_or("machine".into(), |device| device.to_string());
         preflight.add_test_case(case("preflight", &name, Status::Failed, &problem.reason));
     }
+    for slow in &summary.machine.slow {
+        let mut case = case("preflight", &format!("SLOW: {}", slow.part), Status::Passed, "");
+        case.set_system_out(slow.to_string());
+        preflight.add_test_case(case);
+    }
+    for slice in &summary.machine.untested {
+        preflight.add_test_case(case("preflight", slice, Status::Skipped, "NOT TESTED"));
+    }
     if summary.having(Status::Skipped).count() == summary.samples.len().max(1) {
         let reason = "every sample was skipped";
         preflight.add_test_case(case("preflight", "nothing passed", Status::Failed, reason));

@@ -135,13 +135,17 @@ impl Machine {
     pub fn note(&mut self, index: usize, found: Result<Vec<String>, Problem>) {
         let device = self.device(&self.gpus[index]);
         match found {
-            Ok(remarks) => self.warnings.extend(remarks.iter().map(|it| format!("{device}: {it}"))),
+            Ok(remarks) => {
+                let mut new = Vec::from_iter(remarks.iter().map(|it| format!("{device}: {it}")));
+                new.retain(|it| !self.warnings.contains(it));
+                self.warnings.extend(new);
+            }
             Err(problem) => _ = self.gpus[index].problem.get_or_insert(problem),
         }
     }
 
     pub fn compare_gpus(&mut self) {
-        self.slow = Peers::of([&*self]).judge(self);
+        self.slow = Peers::of([&*self].into_iter()).judge(self);
     }
 
     pub fn is_emulated(&self) -> bool {

@@ -46,7 +46,9 @@ pub(crate) fn ask<T: DeserializeOwned>(question: &Question, limit: Duration) -> 
     let finished = finished.map_err(|error| format!("could not be tried: {error}"));
     finished.and_then(|finished| finished.json()).unwrap_or_else(|ending| {
         let reason = format!("{work} {ending}\n  remedy: Read `dmesg | grep NVRM`, and reboot.");
-        Err(Problem { exit: Exit::Machine, reason })
+        // By then each GPU has shown that it can be used.
+        let has_worked = matches!(question, Question::Between { .. });
+        Err(Problem { exit: if has_worked { Exit::Failed } else { Exit::Machine }, reason })
     })
 }
 

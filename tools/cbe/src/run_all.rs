@@ -57,6 +57,9 @@ pub struct Flags {
 pub fn run(flags: &Flags) -> Result<Exit> {
     let start = Instant::now();
     let samples = Sample::find(&flags.only)?;
+    if flags.pulse && samples.iter().all(|it| it.name != BURN) {
+        return Err(Refusal::Usage("--pulse needs `burn`: add it to --only".into()).into());
+    }
     // Emptied first, so that a run that is cut short leaves no earlier pass in it.
     let create = |path| {
         File::create(path).map(|file| (file, path)).map_err(|why| Refusal::cannot_write(path, why))

@@ -4,7 +4,7 @@ use crate::argument::Role;
 use crate::case::Case;
 use crate::cost::Evidence;
 use driver::watch::{Span, Task};
-use emulator::limits::DEVICES;
+use emulator::Options;
 use serde::{Deserialize, Serialize};
 
 /// The share of their time that copies and kernels must save by running at once.
@@ -50,7 +50,7 @@ impl Need {
         };
         let (inputs, result) =
             (bytes(|it| matches!(it, Role::Input)), bytes(|it| matches!(it, Role::Output)));
-        let (up, down) = evidence.copied();
+        let ((up, down), devices) = (evidence.copied(), Options::default().devices);
         let is_kernel = |span: &Span| matches!(span.task, Task::Kernel(_));
         let work = history.spans.iter().filter(|it| !matches!(it.task, Task::Fill(_)));
         match self {
@@ -82,11 +82,11 @@ impl Need {
                 let (sum, overlap) = Span::sum_and_overlap(&Vec::from_iter(work.cloned()));
                 overlap >= sum.mul_f64(LEAST_OVERLAP)
             }
-            Self::EveryDevice => (0..DEVICES).all(|device| {
+            Self::EveryDevice => (0..devices).all(|device| {
                 let mut own = work.clone().filter(|it| it.device == device);
                 let sent = |it: &Span| if let Task::Upload(bytes) = it.task { bytes } else { 0 };
                 let sent = own.clone().map(sent).sum::<usize>() as u64;
-                own.any(is_kernel) && 4 * sent <= 5 * inputs / DEVICES as u64
+                own.any(is_kernel) && 4 * sent <= 5 * inputs / devices as u64
             }),
         }
     }

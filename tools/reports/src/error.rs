@@ -1,7 +1,7 @@
 //! How a run can end badly, and the exit code for each way.
 
 use cust::error::CudaError;
-use driver::{Failure, FaultKind, Unavailable};
+use driver::{Cause, Failure, FaultKind, Unavailable};
 use serde::{Deserialize, Serialize};
 use std::{fmt::Display, path::Path, process::ExitCode};
 
@@ -86,8 +86,11 @@ pub fn explain(error: &anyhow::Error) -> (Exit, String) {
         return (exit, refusal.to_string());
     }
     if let Some(unavailable) = error.downcast_ref::<Unavailable>() {
-        let hint = "To run without a GPU, pass `--device emulator`.";
-        return (Exit::Machine, format!("{unavailable}\n{hint}"));
+        let hint = match unavailable.cause {
+            Cause::WornOut | Cause::Ecc | Cause::RepairPending => "",
+            _ => "\nTo run without a GPU, pass `--device emulator`.",
+        };
+        return (Exit::Machine, format!("{unavailable}{hint}"));
     }
     // cust's error is only a code, so the driver has kept the rest.
     let failure = match error.downcast_ref::<CudaError>() {

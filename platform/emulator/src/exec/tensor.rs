@@ -5,6 +5,7 @@ use super::step::Runner;
 use crate::code::Tensor;
 use crate::fault::FaultKind;
 use crate::lanes::{Mask, Reg, Row, WARP_SIZE, first, select};
+use crate::memory::{LOCAL_WINDOW, window};
 use std::array::from_fn;
 
 const SIDE: usize = 16;
@@ -38,6 +39,10 @@ impl Runner<'_, '_> {
                 first(others),
                 "named another tile than lane 0 of its warp".into(),
             )
+        } else if window(start) == LOCAL_WINDOW {
+            let action =
+                "named a tile in its own local memory, which the rest of its warp cannot reach";
+            (FaultKind::WarpMask, 0, action.into())
         } else if start % 32 != 0 {
             let action =
                 format!("named a tile that starts {} bytes past a multiple of 32", start % 32);

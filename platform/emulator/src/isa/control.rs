@@ -2,7 +2,7 @@
 
 use super::decoder::invalid;
 use super::*;
-use crate::code::{Call, Collective, Pc, Tally};
+use crate::code::{Call, Collective, Exchange, Pc, Tally};
 use crate::lanes::{Reg, vector};
 use crate::load::Symbol;
 use crate::ptx::{Operand, Type};
@@ -80,14 +80,14 @@ fn parameters(d: &mut Decoder, index: usize) -> Result<Vec<Range<u32>>> {
 }
 
 /// Waits for `members`, or else for the whole warp.
-pub fn warp_barrier(d: &mut Decoder, members: Option<Reg>) {
+pub fn meet(d: &mut Decoder, members: Option<Reg>, result: Option<Exchange>) {
     let meeting = Collective {
         opcode: d.instruction.opcode.into(),
         members: members.unwrap_or_else(|| d.code.constant(u32::MAX.into())),
         value: Reg::ZERO,
         arguments: [Reg::ZERO; 2],
         outputs: [Reg::SINK; 2],
-        result: None,
+        result,
     };
     d.code.emit(Op::Collective(Box::new(meeting)));
 }
@@ -99,7 +99,7 @@ pub fn barrier(d: &mut Decoder) -> Result {
     let (sync, operands) = (d.flag("sync"), d.instruction.operands.len());
     if sync && d.flag("warp") {
         let members = d.input(0)?;
-        warp_barrier(d, Some(members));
+        meet(d, Some(members), None);
     } else if sync && operands == 1 {
         d.code.emit(Op::Barrier(None));
     } else if d.flag("red") && operands == 3 {

@@ -5,7 +5,7 @@
 //! that is stored by columns.
 
 use super::*;
-use crate::code::{Access, Action, Special, Tensor};
+use crate::code::{Access, Action, Share, Special, Tensor};
 use crate::lanes::{Reg, vector};
 use crate::ptx::{Space, Type};
 
@@ -19,6 +19,11 @@ pub fn wmma(d: &mut Decoder) -> Result {
         Some(verb) => transfer(d, verb == "load"),
         None => Err(Reject::Unsupported),
     }
+}
+
+/// The lanes wait for each other. As with a shuffle, that does not order their memory.
+fn meet(d: &mut Decoder) {
+    control::meet(d, None, Some(|_| Share { value: 0, flag: false, from: 0 }));
 }
 
 fn is_by_columns(d: &mut Decoder) -> Result<bool> {
@@ -40,7 +45,7 @@ fn product(d: &mut Decoder) -> Result {
     d.finish()?;
     let (result, sums) = (fragment(d, 0, true)?, fragment(d, 3, false)?);
     let factors = [fragment(d, 1, false)?, fragment(d, 2, false)?];
-    control::warp_barrier(d, None);
+    meet(d);
     d.code.emit(Op::Tensor(Box::new(Tensor::Product { factors, by_columns, sums, result })));
     Ok(())
 }
@@ -62,7 +67,7 @@ fn transfer(d: &mut Decoder, is_load: bool) -> Result {
         d.derive(vector(move |a: u64| a.wrapping_add(displacement)), &[base]),
     );
     let pitch = d.derive(vector(move |stride: u32| u64::from(stride) * size), &[stride]);
-    control::warp_barrier(d, None);
+    meet(d);
     d.code.emit(Op::Tensor(Box::new(Tensor::Tile { start, pitch })));
 
     // Sums are always held by rows, so those that are stored by columns move one at a time.

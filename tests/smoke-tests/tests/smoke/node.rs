@@ -96,6 +96,36 @@ fn one_slow_pair() {
 }
 
 #[test]
+fn pairs_are_judged_by_the_best_of_their_kind() {
+    let doctor = |faults| Machine::of(HGX, faults).run("cbe doctor", Exit::Passed);
+    doctor("gpus=4 peer_gbs@1=50 peer_gbs@2=50").has("gpu:0 to gpu:1: 50 GB/s, where 370");
+    doctor("gpus=4 direct@2=0 peer_gbs@2=20").has("gpu:2 copies with other GPUs");
+    doctor("gpus=2 nvlinks_down=18").has("gpu:1: none of its 18 NVLinks is up");
+    // A narrower slot, and a third card beside two with a bridge.
+    doctor("gpus=4 lanes@3=8 best_lanes@3=8 host_gbs@3=27 peer_gbs@3=20").lacks("SLOW");
+    doctor("gpus=3 nvlinks_down@2=18 peer_gbs@2=20").lacks("SLOW");
+}
+
+#[test]
+fn nodes_are_judged_by_the_others() {
+    let mut head = Machine::with_gpus("");
+    for (name, faults) in [("a", ""), ("b", ""), ("c", "direct=0 peer_gbs=20"), ("d", "gpus=1")] {
+        let node = Machine::of(HGX, &format!("{faults} gpus=2")).samples("good");
+        let run = node.run(&format!("cbe run-all --json --node {name}"), Exit::Passed);
+        head = head.file(&format!("{name}.json"), run.stdout);
+    }
+    let said = head.run("cbe report a.json b.json c.json d.json a.json", Exit::Passed);
+    said.has("c: gpu:0 to gpu:1: 20 GB/s, where 370").has("d: GPUs: 1, where 2 is usual");
+    said.has("a: 2 reports have this name");
+}
+
+#[test]
+fn a_clock_that_is_held_down_fails() {
+    let card = Machine::of(HGX, "gpus=1 throttle=2 megahertz=345 max_megahertz=1980");
+    card.samples("burn").run("cbe-burn --seconds 2", Exit::Failed).has("stays at 345 of 1980 MHz");
+}
+
+#[test]
 fn copies_that_go_wrong() {
     each_is_named(
         "cbe doctor",
@@ -104,7 +134,7 @@ fn copies_that_go_wrong() {
     );
     let machine = Machine::of(HGX, "gpus=3 cuMemcpyPeer@2=skip");
     machine.run("cbe doctor", Exit::Failed).has("gpu:2: copies between GPUs gave wrong data");
-    let said = Machine::with_gpus("cuMemcpyPeer@1=crash").run("cbe doctor", Exit::Machine);
+    let said = Machine::with_gpus("cuMemcpyPeer@1=crash").run("cbe doctor", Exit::Failed);
     said.has("copying between GPUs crashed").has("from gpu:1 to gpu:0");
 }
 

@@ -63,6 +63,7 @@ fn the_slurm_script_reports_on_every_node() {
     said.has("n2: preflight: the fabric manager").has("FAILED: n2").has("MISSING: n3");
     said.has("srun --time=1447");
     assert!(head.path("cbe-7/n1.json").exists() && head.path("cbe-7/report.html").exists());
+    head.run("/bin/bash job --burn 45000 --pulse", Exit::Usage).has("--time=1510").lacks("srun");
     let said = head.variable("CBE_MINUTES", "2000").run("/bin/bash job", Exit::Usage);
     said.has("pass --time=2005 to sbatch").lacks("srun");
 }

@@ -10,7 +10,7 @@ use std::{collections::BTreeMap, fs, path::Path};
 
 static CASES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../bench/cases");
 
-/// One sample's file. `docs/performance.md` describes the fields.
+/// One sample's file. `bench/README.md` describes the fields.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Suite {
@@ -18,6 +18,7 @@ pub struct Suite {
     pub best: Option<String>,
     pub unlike: Vec<String>,
     pub timed_loop: bool,
+    pub unfused: bool,
     #[serde(rename = "case")]
     pub cases: Vec<Case>,
 }
@@ -35,6 +36,7 @@ pub struct Case {
     size: Option<usize>,
     input: Option<Input>,
     flags: String,
+    pub headline: bool,
     pub targets: BTreeMap<String, f64>,
 }
 

@@ -1,6 +1,6 @@
 //! The tuned variants against their targets, as an SVG bar chart.
 
-use super::results::{Goal, Results};
+use super::results::{Comparison, Goal, Results};
 use super::tables::ratios;
 
 const WIDTH: f64 = 900.0;
@@ -25,8 +25,8 @@ pub fn draw(results: &Results) -> String {
         escape(&results.gpu)
     );
     for (index, (comparison, ratio)) in ratios.iter().enumerate() {
-        let label =
-            escape(&format!("{} {} vs {}", comparison.sample, comparison.case, ratio.against));
+        let Comparison { sample, case, .. } = comparison;
+        let label = escape(&format!("{sample} {case}: {} vs {}", ratio.ours, ratio.against));
         let colour = if ratio.is_met() { "#4c9be8" } else { "#e8964c" };
         let (y, end, target) = (ROW * (index as f64 + 1.5), x(ratio.measured), x(ratio.target));
         svg += &format!(

@@ -15,7 +15,7 @@ use anyhow::{Context, Result, anyhow, bail};
 use cases::{Case, Suite};
 use child::Finished;
 use driver::Choice;
-use peers::Peers;
+use peers::{Peers, Rounding};
 use reports::Status;
 use reports::{Exit, Refusal};
 pub use results::Results;
@@ -145,14 +145,17 @@ impl Bench<'_> {
         let flags = case.prepare(self.scratch)?;
         let finished = self.run(sample, &[&flags[..], &["--bench".into()]].concat())?;
         let report = finished.json::<reports::Report>().map_err(|ending| anyhow!(ending))?;
-        let peers = match &self.peers {
-            Some(peers) => peers.run(&sample.name, &flags, self.limit)?,
-            None => Vec::new(),
-        };
-        if let Some(wrong) = peers.iter().find(|row| row.status == Status::Failed) {
+        let [peers, unfused] = [Rounding::Fused, Rounding::Unfused].map(|rounding| {
+            let peers = self.peers.as_ref().filter(|_| Rounding::of(suite).contains(&rounding));
+            peers.map_or(Ok(Vec::new()), |it| it.run(&sample.name, rounding, &flags, self.limit))
+        });
+        let (peers, mut unfused) = (peers?, unfused?);
+        if let Some(wrong) = peers.iter().chain(&unfused).find(|it| it.status == Status::Failed) {
             bail!("the peer {} gave a wrong result", wrong.name);
         }
-        Ok(Comparison::new(suite, case, &report, &peers))
+        // A library is compiled already.
+        unfused.retain(|peer| report.variants.iter().any(|it| it.name == peer.name));
+        Ok(Comparison::new(suite, case, &report, [&peers, &unfused]))
     }
 
     /// Runs a sample, which must pass or be skipped.

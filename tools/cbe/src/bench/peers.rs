@@ -1,5 +1,6 @@
 //! The CUDA C++ programs in `bench/peers`, which this program carries and nvcc compiles.
 
+use super::cases::Suite;
 use crate::{Sample, machine::Gpu};
 use anyhow::{Context, Result, ensure};
 use include_dir::{Dir, include_dir};
@@ -9,6 +10,20 @@ use std::path::{Path, PathBuf};
 use std::{process::Command, time::Duration};
 
 static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/../../bench/peers");
+
+/// What nvcc does with a multiplication and the addition after it. Rust rounds each.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Rounding {
+    Fused,
+    Unfused,
+}
+
+impl Rounding {
+    /// Those that a sample's peer is built with.
+    pub fn of(suite: &Suite) -> &'static [Self] {
+        if suite.unfused { &[Self::Fused, Self::Unfused] } else { &[Self::Fused] }
+    }
+}
 
 pub struct Peers {
     /// nvcc's.
@@ -29,17 +44,26 @@ impl Peers {
 
         eprintln!("Compiling the CUDA C++ peers");
         SOURCES.extract(folder)?;
-        samples.par_iter().filter(|sample| exists(&sample.name)).try_for_each(
-            |Sample { name, .. }| {
-                let mut nvcc = Command::new("nvcc");
-                nvcc.args(["-O3", "-std=c++17", "--extended-lambda", "-lcublas", "-ldl"]);
-                nvcc.args(["-arch", &gpu.capability, &format!("{name}.cu"), "-o", name]);
-                let output = nvcc.current_dir(folder).output()?;
-                let messages = String::from_utf8_lossy(&output.stderr);
-                ensure!(output.status.success(), "nvcc refused {name}.cu:\n{messages}");
-                Ok(())
-            },
-        )?;
+        let mut builds = Vec::new();
+        for Sample { name, .. } in samples.iter().filter(|sample| exists(&sample.name)) {
+            builds.extend(Rounding::of(&Suite::of(name)?).iter().map(|&it| (name, it)));
+        }
+        builds.into_par_iter().try_for_each(|(name, rounding)| {
+            let mut nvcc = Command::new("nvcc");
+            nvcc.args(["-O3", "-std=c++17", "--extended-lambda", "-lcublas", "-ldl"]);
+            nvcc.args([
+                "-arch",
+                &gpu.capability,
+                &format!("{name}.cu"),
+                "-o",
+                &format!("{name}-{rounding:?}"),
+            ]);
+            nvcc.arg(format!("-fmad={}", rounding == Rounding::Fused));
+            let output = nvcc.current_dir(folder).output()?;
+            let messages = String::from_utf8_lossy(&output.stderr);
+            ensure!(output.status.success(), "nvcc refused {name}.cu:\n{messages}");
+            Ok(())
+        })?;
         Ok(Some(Self {
             version: version.unwrap_or("unknown").to_owned(),
             folder: folder.to_owned(),
@@ -48,11 +72,17 @@ impl Peers {
     }
 
     /// A row for each implementation in a sample's peer.
-    pub fn run(&self, sample: &str, flags: &[String], limit: Duration) -> Result<Vec<Row>> {
+    pub fn run(
+        &self,
+        sample: &str,
+        rounding: Rounding,
+        flags: &[String],
+        limit: Duration,
+    ) -> Result<Vec<Row>> {
         if !exists(sample) {
             return Ok(Vec::new());
         }
-        let mut peer = Command::new(self.folder.join(sample));
+        let mut peer = Command::new(self.folder.join(format!("{sample}-{rounding:?}")));
         peer.args(flags).env("CUDA_VISIBLE_DEVICES", &self.gpu_uuid);
         let finished = child::run(peer, limit)?;
         ensure!(finished.code() == Some(0), "the peer did not finish: {}", finished.stderr.trim());

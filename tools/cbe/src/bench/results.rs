@@ -63,6 +63,8 @@ pub struct Comparison {
     pub unlike: Vec<String>,
     pub targets: BTreeMap<String, f64>,
     pub times: Vec<Time>,
+    #[serde(default)]
+    pub is_headline: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -71,16 +73,21 @@ pub enum Source {
     Baseline,
     Rust,
     Peer,
+    /// A twin from nvcc that rounds as Rust does.
+    Unfused,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Time {
     pub source: Source,
     pub name: String,
-    /// The median. For work that is measured as a rate, the time of 10^12 operations.
+    /// The median.
     pub ms: f64,
     pub deviation_ms: Option<f64>,
     pub gb_per_s: Option<f64>,
+    /// Against f64, where results are not exact.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -110,11 +117,12 @@ impl Ratio<'_> {
 }
 
 impl Comparison {
-    pub fn new(suite: &Suite, case: &Case, report: &Report, peers: &[Row]) -> Self {
+    pub fn new(suite: &Suite, case: &Case, report: &Report, [peers, unfused]: [&[Row]; 2]) -> Self {
         let rows = [
             (Source::Baseline, &report.baselines[..]),
             (Source::Rust, &report.variants),
             (Source::Peer, peers),
+            (Source::Unfused, unfused),
         ];
         let mut times = Vec::new();
         for (source, rows) in rows {
@@ -137,6 +145,7 @@ impl Comparison {
             unlike: suite.unlike.clone(),
             targets: case.targets.clone(),
             times,
+            is_headline: case.headline,
         }
     }
 
@@ -159,12 +168,25 @@ impl Comparison {
         self.times.iter().find(|time| time.source == source && time.name == name)
     }
 
+    pub fn is_twin(&self, time: &Time) -> bool {
+        time.source == Source::Peer && self.find(Source::Rust, &time.name).is_some()
+    }
+
+    /// The fastest that passes `test`, of those that do the job of the best variant and are not it.
+    pub fn fastest(&self, test: impl Fn(&Time) -> bool) -> Option<&Time> {
+        let is_rival = |it: &&Time| it.name != self.best && !self.unlike.contains(&it.name);
+        self.times
+            .iter()
+            .filter(is_rival)
+            .filter(|it| test(it))
+            .min_by(|a, b| a.ms.total_cmp(&b.ms))
+    }
+
     /// Such as `tiles, nvcc` or `cuBLAS`.
     pub fn label(&self, time: &Time) -> String {
         match time.source {
-            Source::Peer if self.find(Source::Rust, &time.name).is_some() => {
-                format!("{}, nvcc", time.name)
-            }
+            Source::Peer if self.is_twin(time) => format!("{}, nvcc", time.name),
+            Source::Unfused => format!("{}, nvcc -fmad=false", time.name),
             Source::Rust => format!("{}, Rust", time.name),
             _ => time.name.clone(),
         }
@@ -200,14 +222,18 @@ impl Comparison {
         let mut ratios: Vec<Ratio> = book().filter_map(parity).collect();
 
         let Some(best) = self.find(Source::Rust, &self.best) else { return ratios };
-        let rivals = book().filter(|time| !self.unlike.contains(&time.name));
-        if let Some(rival) = rivals.min_by(|a, b| a.ms.total_cmp(&b.ms)) {
+        if let Some(rival) = self.fastest(|it| it.source == Source::Rust) {
             ratios.push(ratio(Goal::NeverSlower, best, self.label(rival), rival.ms, NEVER_SLOWER));
         }
         for (name, &target) in &self.targets {
-            let other = self.find(Source::Peer, name).or(self.find(Source::Baseline, name));
+            let (ours, name) = name.split_once(" against ").unwrap_or((&self.best, name));
+            let Some(best) = self.find(Source::Rust, ours) else { continue };
+            let other = match name {
+                "fastest" => self.fastest(|it| it.source == Source::Rust || self.is_twin(it)),
+                _ => self.find(Source::Peer, name).or(self.find(Source::Baseline, name)),
+            };
             let against = match self.share_of_ceiling(best, ceilings) {
-                Some(share) if name == "ceiling" => Some((name.clone(), share * best.ms)),
+                Some(share) if name == "ceiling" => Some((name.into(), share * best.ms)),
                 _ => other.map(|other| (self.label(other), other.ms)),
             };
             ratios.extend(against.map(|(label, ms)| ratio(Goal::Stated, best, label, ms, target)));
@@ -218,9 +244,9 @@ impl Comparison {
 
 impl Time {
     fn of(source: Source, row: &Row) -> Option<Self> {
-        let ms = row.tflop_per_s.map(|rate| 1000.0 / rate).or(row.kernel_ms)?;
+        let (ms, error) = (row.kernel_ms?, row.figures.get("error").and_then(|it| it.as_f64()));
         let Row { deviation_ms, gb_per_s, .. } = *row;
-        Some(Self { source, name: row.name.clone(), ms, deviation_ms, gb_per_s })
+        Some(Self { source, name: row.name.clone(), ms, deviation_ms, gb_per_s, error })
     }
 }
 
@@ -232,7 +258,7 @@ mod tests {
     #[test]
     fn each_kind_of_target_is_judged() {
         let suite: Suite = toml::from_str(
-            "ceiling = 'read'\n[[case]]\nsize = 9\ntargets = { CUB = 1.5, ceiling = 0.9, absent = 1.0 }",
+            "ceiling = 'read'\n[[case]]\nsize = 9\ntargets = { CUB = 1.5, ceiling = 0.9, absent = 1.0, fastest = 4.0, 'book against CUB' = 0.5 }",
         )
         .unwrap();
         let row = |name, ms: f64| json!({"name": name, "status": "passed", "kernel_ms": ms, "gb_per_s": 100.0 / ms});
@@ -241,7 +267,7 @@ mod tests {
             json!({"format": 1, "sample": "dot", "status": "passed", "variants": variants});
         let peers: Vec<Row> = from_value(json!([row("book", 9.0), row("CUB", 4.0)])).unwrap();
         let comparison =
-            Comparison::new(&suite, &suite.cases[0], &from_value(report).unwrap(), &peers);
+            Comparison::new(&suite, &suite.cases[0], &from_value(report).unwrap(), [&peers, &[]]);
 
         let ratios = comparison.ratios(Ceilings { read: 100.0, copy: 1.0 });
         let ratios: Vec<_> =
@@ -250,7 +276,9 @@ mod tests {
             ("book, nvcc", 0.9, false),
             ("book, Rust", 5.0, true),
             ("CUB", 2.0, true),
+            ("CUB", 0.4, false),
             ("ceiling", 0.5, false),
+            ("book, nvcc", 4.5, true),
         ];
         assert_eq!(ratios, expected);
     }

@@ -1,17 +1,21 @@
 //! The results as tables, for a terminal or for `docs/performance.md`.
 
 use super::chart;
-use super::results::{Comparison, Goal, Ratio, Results};
+use super::results::{Comparison, Goal, Ratio, Results, Source, Time};
 use reports::{count, table};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Part {
     /// The card, the compiler and the ceilings
     Machine,
+    /// The main case of each sample that has one
+    Headlines,
     /// Every time
     Times,
     /// Each book variant against nvcc
     Parity,
+    /// The same, a line for each sample
+    Plain,
     /// Each tuned variant against its targets
     Targets,
     /// Whole programs
@@ -36,6 +40,8 @@ impl Part {
     fn show(self, results: &Results, layout: Layout) -> String {
         match self {
             Self::Machine => machine(results),
+            Self::Headlines => headlines(results, layout),
+            Self::Plain => plain(results, layout),
             Self::Times => times(results, layout),
             Self::Parity => parity(results, layout),
             Self::Targets => targets(results, layout),
@@ -60,6 +66,43 @@ fn machine(Results { gpu, driver, nvcc, ceilings, .. }: &Results) -> String {
     format!("{gpu}, driver {driver}, {nvcc}. Ceilings: read {read:.0} GB/s, copy {copy:.0} GB/s.")
 }
 
+fn headlines(results: &Results, layout: Layout) -> String {
+    let row = |it: &Comparison| {
+        let digits = |ms: f64| format!("{ms:.*}", (2.0 - ms.log10().floor()).max(0.0) as usize);
+        let cell = |time: Option<&Time>| {
+            time.map_or(String::new(), |time| format!("{}, {}", digits(time.ms), time.name))
+        };
+        let plain = it.fastest(|time| time.source == Source::Rust);
+        let twin = plain.and_then(|plain| it.find(Source::Peer, &plain.name));
+        let [twin, best] = [twin, it.find(Source::Rust, &it.best)]
+            .map(|time| time.map_or(String::new(), |time| digits(time.ms)));
+        let library = it.fastest(|time| time.source == Source::Peer && !it.is_twin(time));
+        vec![format!("{} {}", it.sample, it.case), cell(plain), twin, best, cell(library)]
+    };
+    let rows = Vec::from_iter(results.comparisons.iter().filter(|it| it.is_headline).map(row));
+    layout(&["milliseconds", "best other variant", "that from nvcc", "tuned", "library"], &rows)
+}
+
+/// For each sample, the geometric mean and the least of its speeds against nvcc, both ways.
+fn plain(results: &Results, layout: Layout) -> String {
+    let row = |cases: &[Comparison]| {
+        let against = |source| {
+            let speeds = cases.iter().flat_map(|case| {
+                let ours = case.times.iter().filter(|it| it.source == Source::Rust);
+                ours.filter_map(move |it| Some((case.find(source, &it.name)?.ms / it.ms, &it.name)))
+            });
+            let (least, name) = speeds.clone().min_by(|a, b| a.0.total_cmp(&b.0))?;
+            let logs = Vec::from_iter(speeds.map(|it| it.0.ln()));
+            let mean = (logs.iter().sum::<f64>() / logs.len() as f64).exp();
+            Some([format!("{mean:.2}"), format!("{least:.2}, {name}")])
+        };
+        let (fused, unfused) = (against(Source::Peer)?, against(Source::Unfused));
+        Some([&[cases[0].sample.clone()][..], &fused, &unfused.unwrap_or_default()].concat())
+    };
+    let rows = results.comparisons.chunk_by(|a, b| a.sample == b.sample).filter_map(row);
+    layout(&["sample", "mean", "least", "mean, unfused", "least, unfused"], &Vec::from_iter(rows))
+}
+
 fn times(results: &Results, layout: Layout) -> String {
     let mut rows = Vec::new();
     for comparison in &results.comparisons {
@@ -73,11 +116,12 @@ fn times(results: &Results, layout: Layout) -> String {
                 spread.map_or(String::new(), |spread| format!("{spread:.1}%")),
                 time.gb_per_s.map_or(String::new(), |rate| format!("{rate:.0}")),
                 share.map_or(String::new(), |share| format!("{:.0}%", 100.0 * share)),
+                time.error.map_or(String::new(), |error| format!("{error:.1e}")),
             ];
             rows.push([&std::mem::take(&mut title)[..], &figures].concat());
         }
     }
-    layout(&["sample", "case", "code", "median ms", "spread", "GB/s", "of ceiling"], &rows)
+    layout(&["sample", "case", "code", "median ms", "spread", "GB/s", "of ceiling", "error"], &rows)
 }
 
 /// A row for each variant, with its ratio at each size.
@@ -103,13 +147,14 @@ fn targets(results: &Results, layout: Layout) -> String {
         vec![
             comparison.sample.clone(),
             comparison.case.clone(),
+            ratio.ours.into(),
             ratio.against.clone(),
             format!("{:.3}x", ratio.measured),
             format!("{:.2}x", ratio.target),
             if ratio.is_met() { "met" } else { "MISSED" }.to_owned(),
         ]
     };
-    let headings = ["sample", "case", "against", "speed", "target", "verdict"];
+    let headings = ["sample", "case", "variant", "against", "speed", "target", "verdict"];
     layout(&headings, &ratios.iter().map(row).collect::<Vec<_>>())
 }
 

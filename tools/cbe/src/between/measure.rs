@@ -12,7 +12,7 @@ use cust::sys::{self, CUdevice_P2PAttribute::CU_DEVICE_P2P_ATTRIBUTE_PERFORMANCE
 use driver::Choice;
 use launch::{HostMemory, Pinned, checked, time_once};
 use rand::{Rng, SeedableRng, rngs::Xoshiro256PlusPlus};
-use reports::Problem;
+use reports::{Exit, Problem};
 use sensors::{Identity, Sensors};
 use std::{sync::Barrier, thread};
 
@@ -53,12 +53,14 @@ pub fn measure(ordinals: &[u32]) -> Result<Measured> {
         let Ok([source, target]) = ends.get_disjoint_mut([from, to]) else { continue };
         // Should it hang, this is its last line.
         eprintln!("copying from gpu:{} to gpu:{}", ordinals[from], ordinals[to]);
-        let has_nvlink = watches[from].as_ref().is_some_and(|it| it.before.nvlinks.up > 0);
+        let is_linked =
+            |&end: &usize| watches[end].as_ref().is_some_and(|it| it.before.nvlinks.up > 0);
+        let has_nvlink = [from, to].iter().all(is_linked);
         let cards = sensors[from].as_ref().zip(sensors[to].as_ref()).filter(|_| !has_nvlink);
-        let pair = source.copy_to(target, cards.and_then(|(a, b)| a.distance(b)));
+        let pair = source.copy_to(target, has_nvlink, cards.and_then(|(a, b)| a.distance(b)));
         let name = |why| Problem {
             reason: format!("gpu:{} to gpu:{}: {why}", ordinals[from], ordinals[to]),
-            ..why
+            exit: Exit::Failed,
         };
         pairs.push(pair.map_err(|error| name(probe::problem(error)))?);
     }
@@ -110,7 +112,7 @@ impl End {
         Ok(speeds)
     }
 
-    fn copy_to(&self, other: &mut Self, distance: Option<u32>) -> Result<Pair> {
+    fn copy_to(&self, other: &mut Self, has_nvlink: bool, distance: Option<u32>) -> Result<Pair> {
         let (own, theirs) = (self.device.as_raw(), other.device.as_raw());
         let (mut is_direct, mut rank, bytes) = (0, 0, self.sent.len());
         CurrentContext::set_current(&self.context)?;
@@ -149,7 +151,7 @@ impl End {
         CurrentContext::set_current(&other.context)?;
         other.received.copy_to(&mut other.found[..])?;
         let (path, is_right) = (
-            Path { is_direct: is_direct != 0, rank, distance },
+            Path { is_direct: is_direct != 0, has_nvlink, rank, distance },
             other.found[..] == self.original[..],
         );
         Ok(Pair { from: own as u32, to: theirs as u32, gb_per_s, path, is_right, slow: false })

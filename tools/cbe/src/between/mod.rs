@@ -5,7 +5,7 @@ mod measure;
 pub use measure::measure;
 
 use crate::machine::Machine;
-use crate::peers::Slow;
+use crate::peers::{self, Slow};
 use crate::probe::{self, Question};
 use crate::speed::Speed;
 use reports::{Exit, Problem, table};
@@ -32,6 +32,8 @@ pub struct Pair {
 pub struct Path {
     /// With no stop in the host's memory.
     pub is_direct: bool,
+    /// Whether both cards have NVLinks up.
+    has_nvlink: bool,
     /// The driver's own rank of the link, and for PCIe how far apart the cards are.
     rank: i32,
     distance: Option<u32>,
@@ -41,9 +43,11 @@ pub struct Path {
 #[derive(Serialize, Deserialize)]
 pub struct Measured {
     pairs: Vec<Pair>,
-    /// For each GPU: its rates with all others at work, and then remarks or a problem.
-    gpus: Vec<(Vec<Speed>, Result<Vec<String>, Problem>)>,
+    gpus: Vec<Together>,
 }
+
+/// A GPU's rates with all others at work, and then remarks or a problem.
+type Together = (Vec<Speed>, Result<Vec<String>, Problem>);
 
 /// Adds what the machine's usable GPUs do together, if there are several.
 pub fn examine(machine: &mut Machine, limit: Duration) {
@@ -72,19 +76,34 @@ pub fn examine(machine: &mut Machine, limit: Duration) {
         None if wrong.is_empty() => {}
         None => _ = machine.problem.get_or_insert(problem),
     }
+    machine.pairs = pairs;
     let judged =
-        |pair: &Pair| Pair { slow: pair.gb_per_s < LEAST_SHARE * usual(pair, &pairs), ..*pair };
-    machine.pairs = pairs.iter().map(judged).collect();
+        |pair: &Pair| Pair { slow: pair.gb_per_s < LEAST_SHARE * best(pair, machine), ..*pair };
+    machine.pairs = machine.pairs.iter().map(judged).collect();
+    for index in usable {
+        let links = machine.gpus[index].trial.health.as_ref().map(|it| it.nvlinks);
+        let down = links.filter(|it| it.count > 0 && it.up == 0).map(|it| {
+            format!(
+                "none of its {} NVLinks is up. That is right only if it has no bridge",
+                it.count
+            )
+        });
+        machine.note(index, Ok(Vec::from_iter(down)));
+    }
 }
 
-/// The upper quartile of the pairs with the same path, as one bad card spoils many. If three in four
-/// have one path, all should.
-fn usual(pair: &Pair, pairs: &[Pair]) -> f64 {
-    let with = |path: Path| pairs.iter().filter(move |it| it.path == path);
-    let common = pairs.iter().map(|it| it.path).find(|&it| 4 * with(it).count() >= 3 * pairs.len());
-    let mut rates = Vec::from_iter(with(common.unwrap_or(pair.path)).map(|it| it.gb_per_s));
-    rates.sort_by(f64::total_cmp);
-    rates[rates.len() * 3 / 4]
+/// The best rate between such cards by the same path, as one bad card spoils many pairs. If three or
+/// more cards have one path to each other, the last should have it too.
+pub fn best(pair: &Pair, machine: &Machine) -> f64 {
+    let cards = peers::ends(pair, machine);
+    let alike = Vec::from_iter(machine.pairs.iter().filter(|it| peers::ends(it, machine) == cards));
+    let path_without = |gpu| {
+        let others = Vec::from_iter(alike.iter().filter(|it| it.from != gpu && it.to != gpu));
+        (others.len() >= 6 && others.iter().all(|it| it.path == others[0].path))
+            .then(|| others[0].path)
+    };
+    let path = path_without(pair.from).or(path_without(pair.to)).unwrap_or(pair.path);
+    alike.iter().filter(|it| it.path == path).map(|it| it.gb_per_s).fold(0.0, f64::max)
 }
 
 /// The one GPU that is in all these pairs.
@@ -101,10 +120,9 @@ fn names(pairs: &[&Pair]) -> String {
     Vec::from_iter(pairs.iter().map(|it| format!("gpu:{} to gpu:{}", it.from, it.to))).join(", ")
 }
 
-pub fn slow_pairs(pairs: &[Pair]) -> Vec<Slow> {
-    let slow = Vec::from_iter(pairs.iter().filter(|it| it.slow));
-    let detail =
-        |it: &Pair| format!("{:.0} GB/s, where {:.0} is usual", it.gb_per_s, usual(it, pairs));
+pub fn slow_pairs(pairs: &[Pair], usual: impl Fn(&Pair) -> f64) -> Vec<Slow> {
+    let slow = Vec::from_iter(pairs.iter().filter(|it| it.gb_per_s < LEAST_SHARE * usual(it)));
+    let detail = |it: &Pair| format!("{:.0} GB/s, where {:.0} is usual", it.gb_per_s, usual(it));
     match culprit(&slow) {
         Some(gpu) => {
             let detail = format!(

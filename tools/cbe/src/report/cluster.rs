@@ -42,6 +42,11 @@ impl<'a> Cluster<'a> {
         let peers = Peers::of(runs.iter().map(|run| &run.machine));
         let is_emulated = !runs.is_empty() && runs.iter().all(|run| run.machine.is_emulated());
         let mut nodes = Vec::from_iter(runs.iter().map(|run| Node::of(run, &peers, is_emulated)));
+        nodes.sort_by_key(|node| node.name);
+        for same in nodes.chunk_by_mut(|a, b| a.name == b.name).filter(|it| it.len() > 1) {
+            let remark = format!("{} reports have this name", same.len());
+            same[0].reasons.push(remark);
+        }
 
         // A host name may come with or without its domain.
         let short = |name: &str| name.split('.').next().unwrap_or_default().to_lowercase();
