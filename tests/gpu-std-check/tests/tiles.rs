@@ -75,6 +75,8 @@ fn mistakes_with_tiles_are_named() {
         (Mistake::OddStride, 1, FaultKind::Misaligned, "stride of 34 bytes"),
         (Mistake::PastTheEnd, 1, FaultKind::Trap, "reaches past the end"),
         (Mistake::UnsetRow, 1, FaultKind::Uninitialised, "`shared[9]`"),
+        (Mistake::NoBarrier, 1, FaultKind::SharedRace, "`shared["),
+        (Mistake::LocalTile, 1, FaultKind::WarpMask, "its own local memory"),
         (Mistake::None, 2, FaultKind::GlobalRace, "`c["),
     ] {
         let _open = open();

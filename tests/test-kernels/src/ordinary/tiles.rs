@@ -20,6 +20,8 @@ pub enum Mistake {
     OddStride,
     PastTheEnd,
     UnsetRow,
+    NoBarrier,
+    LocalTile,
 }
 
 /// Each warp does `c += a * a`, with the left factor in shared memory.
@@ -29,7 +31,14 @@ pub fn add_square(a: &[f16], mut c: Global<f32>, mistake: Mistake) {
     if !matches!(mistake, Mistake::UnsetRow) || lane != 9 {
         shared[lane] = Wide(std::array::from_fn(|i| a[8 * lane + i]));
     }
-    thread::sync_threads();
+    if !matches!(mistake, Mistake::NoBarrier) {
+        thread::sync_threads();
+    }
+    if let Mistake::LocalTile = mistake {
+        let mut own = [Wide([0.0; 4]); 4 * SIDE];
+        own[lane] = Wide([1.0; 4]);
+        return Sums::load(Wide::flatten(&own), SIDE).store(&mut c, SIDE);
+    }
     let (start, stride) = match mistake {
         Mistake::HalfTheWarp if lane >= SIDE => return,
         Mistake::TileOfItsOwn => (lane / SIDE * SIDE, SIDE),
