@@ -100,7 +100,7 @@ with_toolchain! {
     }
 
     fn a_wide_value_is_one_load_and_one_store() {
-        assert_eq!((count("wide_add", "ld.global.v"), count("wide_add", "ld.global")), (1, 1));
+        assert_eq!((count("wide_add", "ld.global.nc.v"), count("wide_add", "ld.global")), (1, 1));
         assert_eq!((count("wide_add", "st.global.v"), count("wide_add", "st.global")), (1, 1));
     }
 

@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow};
 use common::count;
 use reports::burn::{Moment, Unit, Verdict};
 use sensors::{Reading, Throttle};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -41,6 +41,8 @@ pub struct State {
     latest_work: Work,
     on_since: Option<Instant>,
     latest: Reading,
+    /// The last second's. At its limit, a card swings by a fifth around it.
+    latest_watts: VecDeque<f64>,
     readings: u64,
     /// Only one reading in 2 to this power goes into the history.
     thinning: u32,
@@ -77,6 +79,8 @@ impl State {
         }
         self.verdict.max_celsius = self.verdict.max_celsius.max(reading.celsius);
         self.remember(&reading, time);
+        reading.watts.into_iter().for_each(|watts| self.latest_watts.push_front(watts));
+        self.latest_watts.truncate(10);
         self.latest = reading;
     }
 
@@ -123,7 +127,9 @@ impl State {
 
     /// The live line.
     pub fn status(&self) -> String {
-        let Reading { celsius, watts, megahertz, throttles, .. } = &self.latest;
+        let Reading { celsius, megahertz, throttles, .. } = &self.latest;
+        let watts = self.latest_watts.iter().copied().reduce(|all, it| all + it);
+        let watts = watts.map(|all| all / self.latest_watts.len() as f64);
         let work = if self.on_since.is_some() {
             rates(&self.latest_work.rates())
         } else {
