@@ -282,4 +282,13 @@ mod tests {
         ];
         assert_eq!(ratios, expected);
     }
+
+    #[test]
+    fn a_file_of_the_first_release_opens() {
+        let results: Results = serde_json::from_str(include_str!("bench-0.1.0.json")).unwrap();
+        let against_cublas = |it: &Comparison| {
+            it.ratios(results.ceilings).iter().any(|it| it.against == "cuBLAS" && it.measured > 1.0)
+        };
+        assert_eq!(results.comparisons.iter().filter(|it| against_cublas(it)).count(), 2);
+    }
 }
