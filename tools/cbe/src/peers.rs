@@ -144,10 +144,10 @@ impl<'a> Peers<'a> {
                 }
             }
         }
-        slow.extend(between::slow_pairs(&machine.pairs, |pair| {
-            let elsewhere = self.pairs.get(&place(pair, machine));
-            between::best(pair, machine).max(elsewhere.copied().unwrap_or(0.0))
-        }));
+        let usual = machine.pairs.iter().zip(between::best_rates(machine)).map(|(pair, best)| {
+            self.pairs.get(&place(pair, machine)).map_or(best, |&elsewhere| best.max(elsewhere))
+        });
+        slow.extend(between::slow_pairs(&machine.pairs, usual));
         let count = machine.gpus.len();
         if let Some(usual) = self.counts.get(&models(machine)).filter(|&&it| (count as f64) < it) {
             let detail = format!("{count}, where {usual} is usual");

@@ -145,11 +145,12 @@ impl Bench<'_> {
         let flags = case.prepare(self.scratch)?;
         let finished = self.run(sample, &[&flags[..], &["--bench".into()]].concat())?;
         let report = finished.json::<reports::Report>().map_err(|ending| anyhow!(ending))?;
-        let [peers, unfused] = [Rounding::Fused, Rounding::Unfused].map(|rounding| {
-            let peers = self.peers.as_ref().filter(|_| Rounding::of(suite).contains(&rounding));
-            peers.map_or(Ok(Vec::new()), |it| it.run(&sample.name, rounding, &flags, self.limit))
-        });
-        let (peers, mut unfused) = (peers?, unfused?);
+        let run = |rounding| match &self.peers {
+            Some(peers) => peers.run(&sample.name, rounding, &flags, self.limit),
+            None => Ok(Vec::new()),
+        };
+        let peers = run(Rounding::Fused)?;
+        let mut unfused = if suite.unfused { run(Rounding::Unfused)? } else { Vec::new() };
         if let Some(wrong) = peers.iter().chain(&unfused).find(|it| it.status == Status::Failed) {
             bail!("the peer {} gave a wrong result", wrong.name);
         }

@@ -18,13 +18,6 @@ pub enum Rounding {
     Unfused,
 }
 
-impl Rounding {
-    /// Those that a sample's peer is built with.
-    pub fn of(suite: &Suite) -> &'static [Self] {
-        if suite.unfused { &[Self::Fused, Self::Unfused] } else { &[Self::Fused] }
-    }
-}
-
 pub struct Peers {
     /// nvcc's.
     pub version: String,
@@ -46,7 +39,8 @@ impl Peers {
         SOURCES.extract(folder)?;
         let mut builds = Vec::new();
         for Sample { name, .. } in samples.iter().filter(|sample| exists(&sample.name)) {
-            builds.extend(Rounding::of(&Suite::of(name)?).iter().map(|&it| (name, it)));
+            builds.push((name, Rounding::Fused));
+            builds.extend(Suite::of(name)?.unfused.then_some((name, Rounding::Unfused)));
         }
         builds.into_par_iter().try_for_each(|(name, rounding)| {
             let mut nvcc = Command::new("nvcc");

@@ -10,6 +10,7 @@ use crate::probe::{self, Question};
 use crate::speed::Speed;
 use reports::{Exit, Problem, table};
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 /// A pair is slow below this share of what its peers reach.
@@ -77,9 +78,10 @@ pub fn examine(machine: &mut Machine, limit: Duration) {
         None => _ = machine.problem.get_or_insert(problem),
     }
     machine.pairs = pairs;
-    let judged =
-        |pair: &Pair| Pair { slow: pair.gb_per_s < LEAST_SHARE * best(pair, machine), ..*pair };
-    machine.pairs = machine.pairs.iter().map(judged).collect();
+    let best = best_rates(machine);
+    for (pair, best) in machine.pairs.iter_mut().zip(best) {
+        pair.slow = pair.is_far_below(best);
+    }
     for index in usable {
         let links = machine.gpus[index].trial.health.as_ref().map(|it| it.nvlinks);
         let down = links.filter(|it| it.count > 0 && it.up == 0).map(|it| {
@@ -92,11 +94,18 @@ pub fn examine(machine: &mut Machine, limit: Duration) {
     }
 }
 
-/// The best rate between such cards by the same path, as one bad card spoils many pairs. If three or
-/// more cards have one path to each other, the last should have it too.
-pub fn best(pair: &Pair, machine: &Machine) -> f64 {
-    let cards = peers::ends(pair, machine);
-    let alike = Vec::from_iter(machine.pairs.iter().filter(|it| peers::ends(it, machine) == cards));
+/// For each pair, the best rate between such cards by the same path, as one bad card spoils many pairs.
+pub fn best_rates(machine: &Machine) -> Vec<f64> {
+    let ends = Vec::from_iter(machine.pairs.iter().map(|pair| peers::ends(pair, machine)));
+    let mut alike = BTreeMap::<_, Vec<&Pair>>::new();
+    for (pair, ends) in machine.pairs.iter().zip(&ends) {
+        alike.entry(ends).or_default().push(pair);
+    }
+    machine.pairs.iter().zip(&ends).map(|(pair, ends)| best(pair, &alike[ends])).collect()
+}
+
+/// If three or more cards have one path to each other, the last should have it too.
+fn best(pair: &Pair, alike: &[&Pair]) -> f64 {
     let path_without = |gpu| {
         let others = Vec::from_iter(alike.iter().filter(|it| it.from != gpu && it.to != gpu));
         (others.len() >= 6 && others.iter().all(|it| it.path == others[0].path))
@@ -120,20 +129,31 @@ fn names(pairs: &[&Pair]) -> String {
     Vec::from_iter(pairs.iter().map(|it| format!("gpu:{} to gpu:{}", it.from, it.to))).join(", ")
 }
 
-pub fn slow_pairs(pairs: &[Pair], usual: impl Fn(&Pair) -> f64) -> Vec<Slow> {
-    let slow = Vec::from_iter(pairs.iter().filter(|it| it.gb_per_s < LEAST_SHARE * usual(it)));
-    let detail = |it: &Pair| format!("{:.0} GB/s, where {:.0} is usual", it.gb_per_s, usual(it));
+/// `usual` has a rate for each pair.
+pub fn slow_pairs(pairs: &[Pair], usual: impl Iterator<Item = f64>) -> Vec<Slow> {
+    let detail =
+        |pair: &Pair, usual: f64| format!("{:.0} GB/s, where {usual:.0} is usual", pair.gb_per_s);
+    let (slow, details): (Vec<&Pair>, Vec<String>) = pairs
+        .iter()
+        .zip(usual)
+        .filter(|&(pair, usual)| pair.is_far_below(usual))
+        .map(|(pair, usual)| (pair, detail(pair, usual)))
+        .unzip();
     match culprit(&slow) {
         Some(gpu) => {
             let detail = format!(
                 "{} of them are slow, such as {}, at {}",
                 slow.len(),
                 names(&slow[..1]),
-                detail(slow[0])
+                details[0]
             );
             vec![Slow { part: format!("gpu:{gpu} copies with other GPUs"), detail }]
         }
-        None => slow.iter().map(|it| Slow { part: names(&[it]), detail: detail(it) }).collect(),
+        None => slow
+            .iter()
+            .zip(details)
+            .map(|(it, detail)| Slow { part: names(&[it]), detail })
+            .collect(),
     }
 }
 
@@ -148,6 +168,10 @@ pub fn matrix(pairs: &[Pair]) -> Vec<(u32, Vec<Option<&Pair>>)> {
 }
 
 impl Pair {
+    fn is_far_below(&self, usual: f64) -> bool {
+        self.gb_per_s < LEAST_SHARE * usual
+    }
+
     pub fn cell(&self) -> String {
         let marks = [(!self.path.is_direct, "*"), (self.slow, " SLOW"), (!self.is_right, " WRONG")];
         format!(
